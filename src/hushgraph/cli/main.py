@@ -1,0 +1,30 @@
+"""The `hushgraph` command: its list of subcommands, and how it ends."""
+
+import sys
+
+import typer
+
+from hushgraph.errors import InputError
+
+app = typer.Typer(
+    help="Publish facts about a sensitive graph without exposing any one tie.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback with local variables would print true ties.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line. Bad input ends with one message and exit code 2."""
+    try:
+        app(prog_name="hushgraph")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Graphs and their readers. Sees true ties, and knows no ε."""

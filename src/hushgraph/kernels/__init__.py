@@ -1,0 +1,1 @@
+"""Compiled loops over arrays. Knows neither graphs nor ε, and is imported only when needed."""

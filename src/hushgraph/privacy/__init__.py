@@ -1,0 +1,1 @@
+"""Guarantees, randomness, samplers and budgets. Knows no graph."""

@@ -1,0 +1,1 @@
+"""The public counting functions: each checks its input, pays, and runs a protocol."""
