@@ -1,0 +1,93 @@
+"""Bit counting in LLVM's portable vectors, which it lowers to AVX-512, AVX2 or NEON."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+VECTOR_WORDS = 8
+TILE_VECTORS = 8
+
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _load_vector(builder: Any, words: Any, offset: Any) -> Any:
+    pointer = builder.bitcast(builder.gep(words, [offset]), _VECTOR.as_pointer())
+    return builder.load(pointer, align=8)
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit word."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def masked_overlap(_: Any, rows: Any, at: Any, tile: Any, mask: Any, vectors: Any) -> Any:
+    """Sum popcount(row AND tile row j) over the set bits j of a mask that is not 0.
+
+    The row is ``vectors`` vectors, from 1 to TILE_VECTORS, of the array ``rows`` from word ``at``.
+    The tile has 64 rows of TILE_VECTORS vectors. Each width gets its own unrolled loop, which holds
+    the row and the sums in registers.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row_words, tile_words = (
+            context.make_array(signature.args[index])(context, builder, arguments[index]).data
+            for index in (0, 2)
+        )
+        row_words = builder.gep(row_words, [arguments[1]])
+        done = builder.append_basic_block()
+        switch = builder.switch(arguments[4], done)
+        outcomes = [(_VECTOR(None), builder.block)]
+        for width in range(1, TILE_VECTORS + 1):
+            case = builder.append_basic_block()
+            switch.add_case(_WORD(width), case)
+            builder.position_at_end(case)
+            sums = _emit_loop(builder, row_words, tile_words, arguments[3], width, done)
+            outcomes.append((sums, builder.block))
+        builder.position_at_end(done)
+        total = builder.phi(_VECTOR)
+        for sums, block in outcomes:
+            total.add_incoming(sums, block)
+        return _call(builder, "llvm.vector.reduce.add.v8i64", _WORD, total)
+
+    return types.int64(rows, types.int64, tile, types.uint64, types.int64), emit
+
+
+def _emit_loop(builder: Any, row: Any, tile: Any, mask: Any, width: int, done: Any) -> Any:
+    offsets = [_WORD(vector * VECTOR_WORDS) for vector in range(width)]
+    own = [_load_vector(builder, row, offset) for offset in offsets]
+    entry, loop = builder.block, builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    left, sums = builder.phi(_WORD), builder.phi(_VECTOR)
+
+    lowest = builder.cttz(left, cgutils.true_bit)
+    other = builder.gep(tile, [builder.mul(lowest, _WORD(TILE_VECTORS * VECTOR_WORDS))])
+    next_sums = sums
+    for vector, offset in zip(own, offsets, strict=True):
+        common = builder.and_(vector, _load_vector(builder, other, offset))
+        next_sums = builder.add(next_sums, _call(builder, "llvm.ctpop.v8i64", _VECTOR, common))
+    next_left = builder.and_(left, builder.sub(left, _WORD(1)))
+
+    left.add_incoming(mask, entry)
+    left.add_incoming(next_left, loop)
+    sums.add_incoming(_VECTOR(None), entry)
+    sums.add_incoming(next_sums, loop)
+    builder.cbranch(builder.icmp_unsigned("!=", next_left, _WORD(0)), loop, done)
+    return next_sums

@@ -1,0 +1,71 @@
+"""What a result cost, and exact checked values of ε and δ."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from hushgraph.errors import InputError
+
+Model = Literal["central", "local"]
+Amount = float | Fraction
+
+MIN_EPSILON = Fraction(1, 10**6)
+MAX_EPSILON = 10**12
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """(ε, δ)-differential privacy for one undirected tie, over the whole transcript."""
+
+    epsilon: float
+    delta: float
+    model: Model
+    nodes: Literal["roster", "public"]
+    """Whether the node list came from a roster, or the caller declared the input's own public."""
+    max_weight: float | None = None
+    """If set, any change to one pair's weight is protected. Weights were clipped to this."""
+    secure: bool = True
+    """False if the noise came from a seed, in which case nothing is protected."""
+
+    def __str__(self) -> str:
+        if not self.secure:
+            return f"NOT PRIVATE: noise for ε={self.epsilon:g} was drawn from a seed"
+        unit = "any one tie"
+        if self.max_weight is not None:
+            unit = f"any one pair's weight, clipped to {self.max_weight:g}"
+        nodes = "from a roster" if self.nodes == "roster" else "declared public"
+        return f"ε={self.epsilon:g}, δ={self.delta:g} for {unit}; {self.model} model; nodes {nodes}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields, for JSON."""
+        return asdict(self)
+
+
+def exact_epsilon(epsilon: Amount, name: str = "epsilon") -> Fraction:
+    """Check ε, and take it as the decimal that was typed, so that 0.1 is exactly a tenth."""
+    exact = _as_fraction(epsilon)
+    if exact is None or exact <= 0:
+        raise InputError(f"{name} must be a positive, finite number, not {epsilon!r}. Try 1.")
+    if not MIN_EPSILON <= exact <= MAX_EPSILON:
+        raise InputError(
+            f"{name} must lie between {float(MIN_EPSILON):g} and {MAX_EPSILON:g}, "
+            f"not {epsilon!r}. Try 1."
+        )
+    return exact
+
+
+def exact_delta(delta: Amount) -> Fraction:
+    """Check δ, and take it as the decimal that was typed."""
+    exact = _as_fraction(delta)
+    if exact is None or not 0 <= exact < 1:
+        raise InputError(f"delta must be at least 0 and below 1, not {delta!r}. Try 0 or 1e-6.")
+    return exact
+
+
+def _as_fraction(amount: Amount) -> Fraction | None:
+    try:
+        return Fraction(str(amount))
+    except (ValueError, ZeroDivisionError):
+        return None

@@ -1,0 +1,113 @@
+"""Integer noise, with exactly the stated distribution."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.privacy import exponentials
+from hushgraph.privacy.randomness import Randomness
+
+MAX_SCALE = 2**48  # keeps every draw far inside 64 bits
+_DRAWS_AT_ONCE = 1 << 14  # the temporaries stay in the cache
+
+
+@dataclass(frozen=True)
+class DiscreteLaplace:
+    """P(x) ∝ exp(−|x|/scale) on the integers.
+
+    Privacy
+    -------
+    Added to each entry of an integer vector of L1 sensitivity Δ, it gives pure ε = Δ/scale.
+    """
+
+    scale: Fraction
+
+    def __post_init__(self) -> None:
+        _check_scale(self.scale)
+
+    @property
+    def variance(self) -> float:
+        """The variance of one draw."""
+        rate = float(1 / self.scale)
+        return 2 * math.exp(-rate) / math.expm1(-rate) ** 2
+
+    def half_width(self, level: float) -> float:
+        """The least k for which a draw lies in [−k, k] with at least that probability."""
+        ratio = math.exp(-1 / self.scale)
+        return max(0, math.ceil(self.scale * -math.log((1 - level) * (1 + ratio) / 2)) - 1)
+
+    def sample(self, count: int, source: Randomness) -> Ints:
+        """Draw ``count`` values, each the difference of two geometric ones."""
+
+        def draw(wanted: int) -> Ints:
+            geometric = exponentials.floor_scaled(self.scale, 2 * wanted, source)
+            return geometric[:wanted] - geometric[wanted:]
+
+        return _fill(count, draw)
+
+
+@dataclass(frozen=True)
+class DiscreteGaussian:
+    """P(x) ∝ exp(−x²/(2·sigma_squared)) on the integers.
+
+    Sampled by rejection from a discrete Laplace, as in Canonne, Kamath and Steinke, "The Discrete
+    Gaussian for Differential Privacy" (2020).
+    """
+
+    sigma_squared: Fraction
+
+    def __post_init__(self) -> None:
+        _check_scale(math.sqrt(max(self.sigma_squared, 0)))
+
+    @property
+    def variance(self) -> float:
+        """The variance of one draw, which from σ = 2 on is σ² to the last digit of a float."""
+        if self.sigma_squared >= 4:
+            return float(self.sigma_squared)
+        squares = np.arange(-40.0, 41.0) ** 2
+        return float(np.average(squares, weights=np.exp(-squares / float(2 * self.sigma_squared))))
+
+    def sample(self, count: int, source: Randomness) -> Ints:
+        """Draw ``count`` values."""
+        # The proposal's scale is σ²/centre. A whole centre near σ keeps |x| − centre exact, and
+        # below σ = 1 a centre of σ² keeps the draws of 0 from being rejected.
+        whole = math.isqrt(math.floor(self.sigma_squared))
+        centre = Fraction(whole) if whole else Fraction(self.sigma_squared)
+        proposal = DiscreteLaplace(self.sigma_squared / centre)
+
+        def draw(wanted: int) -> Ints:
+            values = proposal.sample(wanted + wanted // 2 + 8, source)
+            kept = exponentials.exceeds(
+                (np.abs(values) - float(centre)) ** 2 / float(2 * self.sigma_squared),
+                lambda index: (abs(int(values[index])) - centre) ** 2 / (2 * self.sigma_squared),
+                source,
+            )
+            return values.compress(kept)[:wanted]
+
+        return _fill(count, draw)
+
+
+def _fill(count: int, draw: Callable[[int], Ints]) -> Ints:
+    """Gather ``count`` values from a function that returns at most as many as it is asked for."""
+    values = np.empty(count, dtype=np.int64)
+    filled = 0
+    while filled < count:
+        drawn = draw(min(count - filled, _DRAWS_AT_ONCE))
+        values[filled : filled + len(drawn)] = drawn
+        filled += len(drawn)
+    return values
+
+
+def _check_scale(scale: Fraction | float) -> None:
+    if not 0 < scale <= MAX_SCALE:
+        raise InputError(
+            f"The noise would need a scale of {float(scale):g}, and must have one above 0 and "
+            f"at most {MAX_SCALE:.2g}. Raise epsilon, or lower max_weight."
+        )
