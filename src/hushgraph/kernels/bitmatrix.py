@@ -159,15 +159,13 @@ def band_columns(start: int, words: Words, nodes: Ints) -> Words:
 
 @njit(cache=True, nogil=True)
 def pair_overlaps(rows: Words) -> Ints:
-    """popcount(row i AND row j) for every i > j, in the order (1, 0), (2, 0), (2, 1), (3, 0)..."""
+    """The matrix of popcount(row i AND row j)."""
     count, width = rows.shape
-    overlaps = np.empty(count * (count - 1) // 2, dtype=np.int64)
-    at = 0
+    overlaps = np.empty((count, count), dtype=np.int64)
     for i in range(count):
-        for j in range(i):
+        for j in range(i + 1):
             common = 0
             for word in range(width):
                 common += popcount(rows[i, word] & rows[j, word])
-            overlaps[at] = common
-            at += 1
+            overlaps[i, j] = overlaps[j, i] = common
     return overlaps

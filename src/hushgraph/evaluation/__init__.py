@@ -1,0 +1,1 @@
+"""Experiments on public or generated graphs. Nothing here is for publication."""

@@ -1,0 +1,1 @@
+"""What the collector runs: each sees reports and public values only."""

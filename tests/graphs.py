@@ -1,0 +1,60 @@
+"""Small graphs and plain, slow counts that tests compare with."""
+
+import itertools
+
+import numpy as np
+
+from hushgraph import Graph
+
+
+def from_matrix(matrix):
+    return Graph.from_pairs(len(matrix), *np.nonzero(matrix))
+
+
+def to_matrix(graph):
+    matrix = np.zeros((graph.size, graph.size))
+    matrix[graph.low, graph.high] = 1
+    return matrix + matrix.T
+
+
+def random_matrix(size, density, seed=0):
+    lower = np.tril(np.random.default_rng(seed).random((size, size)) < density, -1)
+    return (lower | lower.T).astype(float)
+
+
+def plain_triangles(matrix):
+    return float(((matrix @ matrix) * matrix).sum()) / 6
+
+
+def clique(size):
+    return from_matrix(np.ones((size, size)))
+
+
+def empty(size):
+    return from_matrix(np.zeros((size, size)))
+
+
+def biclique(left, right):
+    matrix = np.zeros((left + right, left + right))
+    matrix[:left, left:] = 1
+    return from_matrix(matrix)
+
+
+def dense_blocks(blocks, size, density=0.8):
+    return from_matrix(np.kron(np.eye(blocks), random_matrix(size, density)))
+
+
+def all_matrices(size):
+    """Every graph on `size` nodes. Bit p of a graph's index says whether it holds pair p."""
+    pairs = list(itertools.combinations(range(size), 2))
+    matrices = np.zeros((2 ** len(pairs), size, size))
+    for bit, (first, second) in enumerate(pairs):
+        held = np.arange(len(matrices)) >> bit & 1
+        matrices[:, first, second] = matrices[:, second, first] = held
+    return matrices
+
+
+def neighbouring_indices(size):
+    """Every pair of indices into `all_matrices` whose graphs differ in one tie."""
+    pairs = size * (size - 1) // 2
+    return [(a, a | 1 << bit) for a in range(2**pairs) for bit in range(pairs) if not a >> bit & 1]
