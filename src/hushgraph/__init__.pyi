@@ -1,7 +1,12 @@
 from .errors import InputError as InputError
 from .estimate import Estimate as Estimate
 from .evaluation.lookalike import lookalike as lookalike
+from .files.labels import read_groups as read_groups
+from .graph.converting import as_graph as as_graph
 from .graph.model import Graph as Graph
+from .graph.reading import read_graph as read_graph
 from .privacy.guarantee import Guarantee as Guarantee
+from .privacy.ledger import BudgetError as BudgetError
+from .privacy.ledger import Ledger as Ledger
 from .privacy.randomness import InsecureSeed as InsecureSeed
 from .statistics.triangles import triangles as triangles

@@ -4,6 +4,9 @@ import sys
 
 import typer
 
+from hushgraph.cli import budget
+from hushgraph.cli.count import count
+from hushgraph.cli.example import example
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -14,11 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _group() -> None:
-    pass
+app.command()(example)
+app.command()(count)
+app.add_typer(budget.app, name="budget")
 
 
 def main() -> None:
@@ -27,4 +28,7 @@ def main() -> None:
         app(prog_name="hushgraph")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"Error: {error}. Check the path, its permissions and the disk.", file=sys.stderr)
         sys.exit(2)

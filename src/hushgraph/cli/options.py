@@ -1,9 +1,12 @@
 """Options that the spending commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from hushgraph.privacy.ledger import Ledger
 
 Epsilon = Annotated[
     float, typer.Option(help="The privacy loss to spend. Less is more private; 1 is common.")
@@ -12,3 +15,10 @@ LedgerFile = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="FILE", help="Charge this budget, from `budget create`."),
 ]
+
+
+def open_ledger(path: Path | None) -> "Ledger | None":
+    """Open the ledger that `--ledger` names, if any."""
+    from hushgraph.privacy.ledger import Ledger
+
+    return None if path is None else Ledger(path)

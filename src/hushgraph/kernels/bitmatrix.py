@@ -35,7 +35,7 @@ class Band(NamedTuple):
 
     @classmethod
     def from_row_bytes(cls, start: int, rows: Sequence[bytes]) -> Band:
-        """Put together rows as `row_bytes` gives them. Missing bits are 0; extra ones are dropped."""
+        """Join rows as `row_bytes` gives them. Missing bits are 0, and extra ones are dropped."""
         width = 8 * row_words(start + len(rows))
         padded = bytearray().join(row[:width].ljust(width, b"\0") for row in rows)
         words = np.frombuffer(padded, dtype=np.uint64).reshape(len(rows), width // 8)

@@ -64,7 +64,7 @@ class DiscreteGaussian:
     sigma_squared: Fraction
 
     def __post_init__(self) -> None:
-        _check_scale(math.sqrt(max(self.sigma_squared, 0)))
+        _check_scale(math.sqrt(max(float(self.sigma_squared), 0)))
 
     @property
     def variance(self) -> float:
