@@ -5,11 +5,14 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
+
+MAX_NODES = 20_000_000
 
 
 class Roster:
@@ -25,8 +28,23 @@ class Roster:
     @classmethod
     def of(cls, labels: Iterable[Hashable]) -> Roster:
         """Sort any labels into a roster."""
-        by_text = {str(label): label for label in labels}
-        return cls([by_text[text] for text in sorted(by_text, key=_canonical_key)])
+        if not isinstance(labels, range):
+            labels = list({str(label): label for label in labels}.values())
+        return cls.ranked(labels)[0]
+
+    @classmethod
+    def ranked(cls, labels: Sequence[Hashable]) -> tuple[Roster, Ints]:
+        """Sort labels with distinct texts into a roster, and give each one's index in it."""
+        check_node_count(len(labels))
+        if isinstance(labels, range) and labels.start >= 0 and labels.step > 0:
+            return cls(labels), np.arange(len(labels), dtype=np.int32)
+        order = _canonical_order(list(map(str, labels)))
+        indices = np.empty(len(labels), dtype=np.int32)
+        indices[order] = np.arange(len(labels))
+        return cls(np.fromiter(labels, object, len(labels))[order].tolist()), indices
+
+    def __contains__(self, label: object) -> bool:
+        return str(label) in self._index
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -48,6 +66,10 @@ class Roster:
         except KeyError as error:
             raise InputError(f"{error} is not on the roster. Check its spelling.") from None
 
+    def find(self, labels: Iterable[Hashable]) -> Ints:
+        """Find each label's index, or −1 if it is not on the roster."""
+        return np.fromiter(map(self._index.get, map(str, labels), repeat(-1)), np.int32)
+
     @cached_property
     def positions(self) -> Ints:
         """Each node's place in the order of the local protocols, in which the later owns a pair.
@@ -62,9 +84,24 @@ class Roster:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {text: index for index, text in enumerate(self.texts)}
+        return dict(zip(self.texts, range(len(self)), strict=True))
 
 
-def _canonical_key(text: str) -> tuple[int, int, str]:
-    is_number = text.isascii() and text.isdigit() and (text == "0" or text[0] != "0")
-    return (0, len(text), text) if is_number else (1, 0, text)
+def check_node_count(count: int) -> None:
+    """Refuse more nodes than the limit."""
+    if count > MAX_NODES:
+        raise InputError(
+            f"The input states {count:,} nodes, more than the limit of {MAX_NODES:,}. "
+            "Correct the number if it is wrong, or take a part of the graph."
+        )
+
+
+def _canonical_order(texts: list[str]) -> Ints:
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.int64)
+    # Among whole numbers of one length, the order by text is the order by value.
+    last = np.iinfo(np.int32).max
+    lengths = [
+        len(text) if text.isdigit() and text.isascii() and (text[0] != "0" or text == "0") else last
+        for text in texts
+    ]
+    return order[np.argsort(np.array(lengths, dtype=np.int32)[order], kind="stable")]

@@ -32,10 +32,10 @@ class Graph:
     @classmethod
     def from_pairs(cls, size: int, first: Ints, second: Ints) -> Graph:
         """Build a graph on the public nodes 0 to size − 1, dropping loops and repeats."""
-        low, high = np.minimum(first, second), np.maximum(first, second)
-        keys = np.unique((low.astype(np.int64) * size + high)[low != high])
-        low, high = np.divmod(keys, max(size, 1))
-        return cls(Roster(range(size)), low.astype(np.int32), high.astype(np.int32), "public")
+        first, second = np.asarray(first), np.asarray(second)
+        keep = first != second
+        low, high, _ = merge_pairs(size, first[keep], second[keep])
+        return cls(Roster(range(size)), low, high, "public")
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:
@@ -62,3 +62,39 @@ class Graph:
     def __repr__(self) -> str:
         # A notebook shows this, so it holds public values only.
         return f"<Graph of {self.size:,} nodes>"
+
+
+def merge_pairs(
+    size: int, first: Ints, second: Ints, weights: Floats | None = None, mirrored: bool = False
+) -> tuple[Ints, Ints, Floats | None]:
+    """Sort pairs of distinct nodes into distinct ties, each with the sum of its weights.
+
+    If `mirrored`, each direction is summed alone and the tie takes the larger sum.
+    """
+    bits = int(size).bit_length()
+    keys = np.minimum(first, second).astype(np.int64)
+    keys <<= bits
+    keys |= np.maximum(first, second).astype(np.int64, copy=False)
+    if mirrored:
+        keys = keys << 1 | (first > second)
+    if weights is None or (weights == 1).all():
+        keys.sort()
+        starts = _run_starts(keys)
+        sums = np.diff(starts, append=len(keys)).astype(np.float64)
+    else:
+        order = np.argsort(keys)
+        keys = keys[order]
+        starts = _run_starts(keys)
+        sums = np.add.reduceat(weights[order], starts)
+    keys = keys[starts]
+    if mirrored:
+        starts = _run_starts(keys >> 1)
+        keys, sums = keys[starts] >> 1, np.maximum.reduceat(sums, starts)
+    low, high = (keys >> bits).astype(np.int32), (keys & ((1 << bits) - 1)).astype(np.int32)
+    return low, high, None if (sums == 1).all() else sums
+
+
+def _run_starts(keys: Ints) -> Ints:
+    starts = np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=starts[1:])
+    return np.flatnonzero(starts)

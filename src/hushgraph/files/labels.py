@@ -1,0 +1,176 @@
+"""Lists of people: rosters, sets, contacts and groups.
+
+A roster is public, so how it is read depends on its own content and never on any tie.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+
+from hushgraph.errors import InputError
+from hushgraph.files.cells import is_number
+from hushgraph.files.headers import GROUP, PERSON, is_title, names_one_of, stands_out
+from hushgraph.files.opening import FilePath, reading
+from hushgraph.files.table import Table, find_column
+from hushgraph.files.tables import read_table
+from hushgraph.files.text import WHOLE_LINES, choose_separator
+
+
+def read_labels(
+    path: FilePath, *, allow_empty: bool = False, known: Container[str] | None = None
+) -> list[str]:
+    """Read distinct labels: one a line, or a table's first column, with or without a header.
+
+    For a set or a list of contacts, pass the roster's texts as `known`. A line that is a known
+    label is then never split or taken for a header, whatever the other lines hold.
+    """
+
+    def choose(lines: Sequence[str]) -> str:
+        if known is not None and any(line.strip() in known for line in lines):
+            return WHOLE_LINES
+        return _choose_list_separator(lines)
+
+    with reading(path) as data:
+        table = read_table(data, choose=choose, topics=PERSON | GROUP)
+        _, start, column = _layout(table, known or ())
+        labels = _filled(table, column, start, "label") if len(table) > start else []
+        if not labels and not allow_empty:
+            raise InputError("The file lists nobody. Write one label a line.")
+        return list(dict.fromkeys(labels))
+
+
+def read_groups(path: FilePath, *, column: str | int | None = None) -> dict[str, str]:
+    """Read each person's group from a table whose first column holds the labels.
+
+    The group is in `column`, given by name or by number from 1. By default that is the column
+    whose header says so ("group", "department", "team"), or else the second.
+    """
+    with reading(path) as data:
+        table = read_table(data, topics=PERSON | GROUP)
+        names, start, first = _layout(table, (), named=column)
+        if table.width < first + 2 or len(table) <= start:
+            raise InputError("The file needs two columns: each person's label, then their group.")
+        second = first + 1 if column is None else find_column(column, names, table.width)
+        if column is None:
+            named = [i for i, name in enumerate(names) if i > first and names_one_of(name, GROUP)]
+            second = min(named, default=second)
+        labels = _filled(table, first, start, "label")
+        values = _filled(table, second, start, "group")
+        if table.separator == " " and column is None and not names:
+            values = _with_spaces(table, start, labels, values)
+        groups: dict[str, str] = {}
+        for row, (label, group) in enumerate(zip(labels, values, strict=True), start):
+            if groups.setdefault(label, group) != group:
+                raise InputError(
+                    f"{label!r} is in two groups, {groups[label]!r} and, on {table.place(row)}, "
+                    f"{group!r}. Keep one row for each person."
+                )
+        return groups
+
+
+def _with_spaces(table: Table, start: int, labels: list[str], groups: list[str]) -> list[str]:
+    """In a file separated by spaces, take "7 Human Resources" whole and refuse "Red Fox Sales"."""
+    rest = [table.cells(column, slice(start, None)) for column in range(2, table.width)]
+    if not any(map(any, rest)):
+        return groups
+    if not all(map(_is_id, labels)):
+        raise InputError(
+            "Spaces separate the columns and may also be part of the labels. "
+            "Separate the columns with commas or tabs."
+        )
+    if all(map(all, rest)) and (len(rest) > 1 or all(map(is_number, groups))):
+        return groups
+    return [" ".join(cells).strip() for cells in zip(groups, *rest, strict=True)]
+
+
+def _is_id(word: str) -> bool:
+    return re.search(r"[\d@]", word) is not None
+
+
+def _choose_list_separator(lines: Sequence[str]) -> str:
+    separator = choose_separator(lines)
+    rows = [re.sub(r'"[^"]*"', lambda m: re.sub(r"\W", "_", m[0]), line) for line in lines]
+    if separator != " ":
+        if separator != "," or any(re.search(r",(?! )", row) for row in rows):
+            return separator
+        # Every comma has a space after it: "7, Sales" is a table, and "Fox, Red" a name.
+        cells = [row.split(", ") for row in rows]
+        named = any(names_one_of(row[0], PERSON) and len(row) > 1 for row in cells[:10])
+        return "," if named or _is_table(cells) else WHOLE_LINES
+    cells = [row.split() for row in rows]
+    for start, row in enumerate(cells[:10]):
+        if len(row) > 1 and names_one_of(row[0], PERSON) and names_one_of(row[1], GROUP):
+            return " "
+        if start and all(len(row) > 1 and is_number(row[0]) for row in cells[start:]):
+            return " " if len(cells) > 2 * start else WHOLE_LINES
+    return " " if _is_table(cells) else WHOLE_LINES
+
+
+def _is_table(rows: Sequence[Sequence[str]]) -> bool:
+    """Are these words a label and facts about it, and not the parts of a name?"""
+    if not rows or min(map(len, rows)) < 2:
+        return False
+    first, second = [row[0] for row in rows], [row[1] for row in rows]
+    if all(map(_is_id, first[1:] or first)):
+        return True
+    if len(set(first)) < len(first) or len(set(map(len, rows))) > 1:
+        return False
+    names = all(word.istitle() for word in first + second)
+    return all(map(is_number, second)) or (not names and 2 * len(set(second)) <= len(rows))
+
+
+def _layout(
+    table: Table, known: Container[str], named: str | int | None = None
+) -> tuple[list[str], int, int]:
+    """The columns' names, the first row of people, and the column of their labels."""
+    if table.names is not None:
+        return table.names, 0, 0
+    rows = table.head
+    wide = len(rows) > 1 and 2 * sum(len(row) > 1 for row in rows) >= len(rows)
+    titles = 0
+    for index, row in enumerate(rows[:10]):
+        if row[0] in known:
+            break
+        if wide and is_title(rows, index):
+            # Without a header below it, a single word is a person whose other cells are empty.
+            titles += titles == index and " " in row[-1] and not names_one_of(row[-1], PERSON)
+        elif _is_header(table, index, named):
+            # pandas and R write their row numbers first, under no name.
+            numbers = table.cells(0, slice(index + 1, index + 4))
+            counted = numbers in (list("012")[: len(numbers)], list("123")[: len(numbers)])
+            skip = not row[0] and counted and names_one_of(row[1], PERSON)
+            return row, index + 1, int(skip)
+        elif index >= 3 or is_number(row[0]):
+            break
+    return [], titles, 0
+
+
+def _is_header(table: Table, index: int, named: str | int | None) -> bool:
+    row = table.head[index]
+    if is_number(row[0]):
+        return False
+    if names_one_of(row[0], PERSON) or (index == 0 and not row[0]):
+        return True
+    if stands_out(table, index, 0):
+        return True
+    if index and not all(is_title(table.head, above) for above in range(index)):
+        return False
+    for column, cell in enumerate(row[1:], 1):
+        chosen = cell.casefold() == str(named).casefold() and not cell.isdecimal()
+        if chosen or names_one_of(cell, GROUP | PERSON):
+            if cell not in table.cells(column, slice(index + 1, None)):
+                return True
+        elif stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
+            return True
+    return False
+
+
+def _filled(table: Table, column: int, start: int, what: str) -> list[str]:
+    cells = table.cells(column, slice(start, None))
+    if "" in cells:
+        raise InputError(
+            f"The {what} on {table.place(start + cells.index(''))} is empty. "
+            "Fill it in or delete the row."
+        )
+    return cells

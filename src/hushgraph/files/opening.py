@@ -1,0 +1,104 @@
+"""A file's bytes and text, within the stated limits."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from hushgraph.errors import InputError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 2 << 30
+"""The limit on a file's size, and on its size once unpacked."""
+MAX_CELLS = 500_000_000
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[bytes]:
+    """Give a file's unpacked bytes, and put its name on any complaint about them."""
+    try:
+        yield _read_bytes(Path(path))
+    except InputError as error:
+        raise InputError(f"{os.fspath(path)}: {error}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size, "The file")
+            # A pipe has no size, so it is read up to the limit.
+            data = file.read() if path.is_file() else file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{error.strerror}. Give the path of a file that you may read.") from None
+    check_size(len(data), "The file")
+    return _unpack(data) if data.startswith(b"\x1f\x8b") else data
+
+
+def _unpack(packed: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(packed)) as file:
+            while block := file.read(1 << 24):
+                # The trailer states the size modulo 2³², so the count is checked too. Deflate
+                # packs at most 1,032 to 1: a larger claim is the end of a damaged file.
+                claimed = int.from_bytes(packed[-4:], "little")
+                if len(block) == 1 << 24 and claimed <= 1032 * len(packed):
+                    check_size(claimed, "Unpacked, the file (unless it is damaged)")
+                check_size(unpacked.tell() + len(block), "Unpacked, the file")
+                unpacked.write(block)
+    except (OSError, EOFError, zlib.error) as error:
+        raise damaged("gzip", error) from None
+    return unpacked.getvalue()
+
+
+def check_size(size: int, what: str) -> None:
+    """Refuse more bytes than the limit."""
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{what} is larger than the limit of {MAX_BYTES / 2**30:g} GiB. "
+            "Leave out the columns and repeated rows that you do not need."
+        )
+
+
+def check_cells(cells: int, limit: int = MAX_CELLS) -> None:
+    """Refuse a table that spans more cells than the limit."""
+    if cells > limit:
+        raise InputError(
+            f"The table spans more than the limit of {limit:,} cells. "
+            "Delete stray cells, and the columns that you do not need."
+        )
+
+
+def damaged(kind: str, cause: object) -> InputError:
+    """The complaint about a file that breaks its format."""
+    cause = " ".join(str(cause).split()).rstrip(".")[:200]
+    return InputError(f"This is not a whole, valid {kind} file ({cause}). Export or copy it again.")
+
+
+def decode(data: bytes) -> str:
+    """Turn UTF-8 bytes into text."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise not_text(line) from None
+
+
+def not_text(line: int) -> InputError:
+    """The complaint about bytes that are not UTF-8 text."""
+    return InputError(
+        f"The file is damaged or is not UTF-8 text, from line {line}. "
+        'Unpack it if it is an archive, or save it again as UTF-8 ("CSV UTF-8" in Excel).'
+    )
+
+
+def suffix(path: FilePath) -> str:
+    """The extension that names a file's format, in lower case."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix

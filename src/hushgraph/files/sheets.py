@@ -1,0 +1,65 @@
+"""Excel workbooks."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+import zlib
+
+from hushgraph.errors import InputError
+from hushgraph.files.cells import text_of, words
+from hushgraph.files.opening import check_cells, check_size, damaged
+from hushgraph.files.table import RowTable, Table
+
+MAX_SHEET_CELLS = 50_000_000
+
+
+def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
+    """Read the named sheet, or the only one that is filled, or the only one named for a topic."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if sheet is not None:
+            found = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
+        else:
+            found = [name for name in shown if len(shown) == 1 or book.get_sheet_by_name(name).end]
+            found = [name for name in found if topics & set(words(name))] or found or shown[:1]
+        if len(found) != 1:
+            raise InputError(
+                f"The workbook has the sheets {', '.join(map(repr, shown))}. Name one with --sheet "
+                "(sheet= in Python) if it holds ties, or else save it as a file of its own."
+            )
+        content = book.get_sheet_by_name(found[0])
+        cells = content.to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise damaged("xlsx", error) from None
+    margin = content.start[1] if content.start else 0
+    rows = {n: list(map(text_of, row[margin:])) for n, row in enumerate(cells, 1)}
+    numbers = [n for n, row in rows.items() if any(row) and not row[0].startswith("# ")]
+    table = RowTable(rows[number] for number in numbers)
+    table.kind, table.place = f"workbook, sheet {found[0]!r}", lambda row: f"row {numbers[row]}"
+    return table
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError("This is a zip archive, not an xlsx workbook. Unpack it first.")
+        for name in archive.namelist():
+            # Reading checks each part's checksum and stated size.
+            part = archive.read(name)
+            if "worksheets/" in name:
+                # The reader fills the rectangle around the cells, however few they are.
+                columns = set(re.findall(rb"""r=["']([A-Za-z]{1,6})\d""", part))
+                rows = re.findall(rb"""r=["'][A-Za-z]+(\d{1,12})""", part)
+                width = max(map(_column_number, columns), default=0)
+                check_cells(width * max(map(int, rows), default=0), MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((code - 64) * 26**power for power, code in enumerate(reversed(letters.upper())))

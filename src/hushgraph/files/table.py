@@ -1,0 +1,101 @@
+"""Rows of text, whichever kind of file they came from."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.files.opening import check_cells
+
+HEAD_ROWS = 60
+
+
+class Table(ABC):
+    """The rows that hold something, padded to one width, with no spaces around their cells."""
+
+    width: int
+    kind = "table"
+    names: list[str] | None = None
+    """The columns' names, where the format keeps them apart from the rows."""
+    comments: Sequence[str] = ()
+    """The comment lines above the first row."""
+    separator: str | None = None
+    place: Callable[[int], str] = staticmethod(lambda row: f"row {row + 1}")
+    """Where the user finds a row."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def cells(self, column: int, rows: slice = slice(None)) -> list[str]:
+        """Some of a column's cells."""
+
+    def encode(self, columns: Sequence[int], start: int = 0) -> tuple[list[str], Ints]:
+        """The distinct texts of some columns, and for each column its cells' indices among them."""
+        cells = chain.from_iterable(self.cells(column, slice(start, None)) for column in columns)
+        texts, codes = encode(cells)
+        return texts, codes.reshape(len(columns), -1)
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, without their padding."""
+        columns = [self.cells(column, slice(HEAD_ROWS)) for column in range(self.width)]
+        return [unpadded(row) for row in zip(*columns, strict=True)]
+
+    def sample(self, column: int, start: int, count: int) -> list[str]:
+        """About `count` of a column's cells, evenly spread."""
+        return self.cells(column, slice(start, None, max(1, (len(self) - start) // count)))
+
+
+class RowTable(Table):
+    """A table in Python lists, which is quick to start and takes any shape."""
+
+    def __init__(self, rows: Iterable[Sequence[str]]) -> None:
+        # The garbage collector stops scanning tuples of text, but not lists.
+        self._rows = list(map(tuple, rows))
+        self.width = max(map(len, self._rows), default=0)
+        check_cells(self.width * len(self))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def cells(self, column: int, rows: slice = slice(None)) -> list[str]:
+        return [row[column] if column < len(row) else "" for row in self._rows[rows]]
+
+
+def encode(cells: Iterable[str]) -> tuple[list[str], Ints]:
+    """The distinct texts, and each cell's index among them."""
+    index: dict[str, int] = {}
+    codes = np.array([index.setdefault(cell, len(index)) for cell in cells], dtype=np.int32)
+    return list(index), codes
+
+
+def unpadded(row: Sequence[str]) -> list[str]:
+    """A row up to its last filled cell."""
+    cells = list(row)
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def find_column(choice: str | int, names: Sequence[str], width: int) -> int:
+    """The index of a column that the user gave by name, in any letter case, or by number from 1."""
+    text = str(choice).strip()
+    if text.isdecimal() and 1 <= int(text) <= width:
+        return int(text) - 1
+    found = [index for index, name in enumerate(names) if name == text] or [
+        index for index, name in enumerate(names) if name.casefold() == text.casefold()
+    ]
+    if len(found) != 1:
+        listed = f"one of the names {', '.join(map(repr, names[:20]))}, or " if names else ""
+        raise InputError(
+            f"{'More than one' if found else 'No'} column is called {text!r}. "
+            f"Give {listed}a number from 1 to {width}."
+        )
+    return found[0]

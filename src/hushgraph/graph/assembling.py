@@ -1,0 +1,130 @@
+"""From the rows that an input lists to a simple graph on the roster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.errors import InputError
+from hushgraph.files import read_labels
+from hushgraph.files.cells import plain
+from hushgraph.files.opening import FilePath
+from hushgraph.graph.model import Graph, merge_pairs
+from hushgraph.roster import Roster, check_node_count
+
+Nodes: TypeAlias = FilePath | Iterable[Hashable] | Roster
+
+
+@dataclass
+class Listing:
+    """An input's own nodes, and its rows as pairs of indices among them."""
+
+    labels: Sequence[Hashable]
+    """No two have the same text."""
+    first: Ints
+    second: Ints
+    weights: Floats | None = None
+    mirrored: bool = False
+    """Whether (i, j) and (j, i) state the same tie, as in a matrix, and so are not added up."""
+    place: Callable[[int], str] | None = None
+    ends: Sequence[int] = ()
+    """A table's endpoint columns."""
+    notes: dict[str, str | int] = field(default_factory=dict)
+    """How the input was read. Private: only `inspect` shows it."""
+
+
+def resolve_nodes(nodes: Nodes | None) -> Roster | None:
+    """The caller's roster, or None if they state that the input's own nodes are public."""
+    if nodes is None:
+        raise InputError(
+            "Say who the nodes are. The list of nodes is public, so it cannot come from the ties: "
+            "a person with one tie would appear only because of it. Give a roster with --nodes "
+            "FILE, or state with --nodes public that the input's own nodes may be known (in "
+            'Python, nodes="staff.csv", nodes=[...] or nodes="public").'
+        )
+    if isinstance(nodes, Roster):
+        return nodes
+    if isinstance(nodes, str) and nodes == "public":
+        return None
+    if isinstance(nodes, str | os.PathLike):
+        return Roster.of(read_labels(nodes))
+    if not isinstance(nodes, Iterable) or getattr(nodes, "ndim", 1) != 1 or _is_frame(nodes):
+        raise InputError('nodes= takes a path, "public", or labels such as a list or one column.')
+    if not isinstance(nodes, range):
+        nodes = [plain(label) for label in (nodes.tolist() if hasattr(nodes, "tolist") else nodes)]
+        if any(label is None or str(label) in ("", "<NA>") for label in nodes):
+            raise InputError("The roster has an empty label. Remove it from nodes=.")
+    roster = Roster.of(nodes)
+    if not len(roster):
+        raise InputError("The roster lists nobody. Give at least one label in nodes=.")
+    return roster
+
+
+def _is_frame(nodes: object) -> bool:
+    return hasattr(nodes, "columns")
+
+
+def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Graph:
+    """Merge the rows into ties. Whether a pair is a tie depends on that pair's rows alone."""
+    labels, first, second, weights = listing.labels, listing.first, listing.second, listing.weights
+    check_node_count(len(labels))
+    if weights is not None and not np.isfinite(weights).all():
+        raise InputError(
+            f"A weight{_on(listing, int(np.isfinite(weights).argmin()))} is missing or infinite. "
+            "Give a number, or 0 for no tie."
+        )
+    public = roster is None
+    if roster is None:
+        if not len(labels):
+            raise InputError("The input has no nodes. Check that it is the right one.")
+        roster, indices = Roster.ranked(labels)
+    else:
+        indices = roster.find(labels)
+    loops = first == second
+    zeros = np.zeros_like(loops) if weights is None else (weights == 0) & ~loops
+    keep = ~(loops | zeros)
+    first, second = indices[first], indices[second]
+    unknown = keep & ((first < 0) | (second < 0))
+    if unknown.any() and (not drop_unknown or indices.max() < 0):
+        row = int(unknown.argmax())
+        label = labels[(listing.first if first[row] < 0 else listing.second)[row]]
+        raise _off_roster(str(label), _on(listing, row), roster, bool(indices.max() >= 0))
+    keep &= ~unknown
+    if not keep.all():
+        first, second = first[keep], second[keep]
+        weights = None if weights is None else weights[keep]
+    low, high, weights = merge_pairs(len(roster), first, second, weights, listing.mirrored)
+    listing.notes |= {
+        "rows": len(keep),
+        "self_loops": int(np.count_nonzero(loops)),
+        "zero_weights": int(np.count_nonzero(zeros)),
+        "off_roster": int(np.count_nonzero(unknown)),
+        "repeats": len(first) - len(low),
+    }
+    return Graph(roster, low, high, "public" if public else "roster", weights)
+
+
+def _on(listing: Listing, row: int) -> str:
+    return f" on {listing.place(row)}" if listing.place else ""
+
+
+def _off_roster(label: str, where: str, roster: Roster, some_known: bool) -> InputError:
+    def loose(text: str) -> str:
+        return text.casefold().removesuffix(".0").lstrip("0")
+
+    wanted = loose(label)
+    near = next((text for text in roster.texts if loose(text) == wanted), None)
+    hint = f" The roster has {near[:80]!r}, but labels must match exactly." if near else ""
+    if some_known:
+        fix = "Add them to it, or drop such ties with --drop-unknown (drop_unknown=True in Python)."
+    else:
+        fix = (
+            f"Nor is anyone else in the ties, so --drop-unknown would leave nothing. The roster "
+            f"has labels such as {roster.texts[0][:80]!r}: check its first column, and --columns."
+        )
+    return InputError(f"{label[:80]!r} has a tie{where} but is not on the roster.{hint} {fix}")

@@ -1,0 +1,216 @@
+"""Which row of an edge list is its header, and which columns hold the endpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from hushgraph.errors import InputError
+from hushgraph.files.cells import is_moment, is_number, words
+from hushgraph.files.headers import PERSON, QUALIFIER, is_title, stands_out, vocabulary
+from hushgraph.files.table import Table, find_column
+
+_ROLES = [
+    (vocabulary(first), vocabulary(second))
+    for first, second in [
+        ("source src sourceid quelle", "target dst dest destination tgt trg targetid sink ziel"),
+        ("from sender fromid von origin", "to recipient receiver toid nach an destination"),
+        ("caller payer follower ego mentor", "callee called payee followee followed alter mentee"),
+        ("buyer lender parent citing tail", "seller borrower child cited head"),
+    ]
+]
+_SIDES = [("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("one", "two")]
+_SIDES += [("first", "second"), ("left", "right"), ("start", "end")]
+_NOT_PEOPLE = vocabulary(
+    "time timestamp date datetime day year month t ts when weight amount count value duration "
+    "subject type kind index row unnamed edge message transaction rating score"
+)
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller says of a table."""
+
+    columns: str | Sequence[str | int] | None = None
+    weight: str | int | None = None
+    header: bool | None = None
+
+    @property
+    def pair(self) -> list[str]:
+        """The two endpoint columns as given, or none."""
+        if self.columns is None:
+            return []
+        given = self.columns.split(",") if isinstance(self.columns, str) else self.columns
+        if not isinstance(given, Sequence) or len(given) != 2:
+            raise InputError(
+                "--columns takes two columns, by name or by number from 1, as in --columns 2,3."
+            )
+        return [str(column).strip() for column in given]
+
+
+def named_endpoints(names: Sequence[str]) -> tuple[int, int] | None:
+    """The columns whose names make a pair, such as from and to, or person_a and person_b."""
+    split = [words(name) if "@" not in name else [] for name in names[:200]]
+    # Of source_id, source_name and source_team, the first names a person best.
+    allowed = PERSON | QUALIFIER
+    for firsts, seconds in _ROLES:
+        first = [i for i, w in enumerate(split) if firsts & set(w) and set(w) - firsts <= allowed]
+        second = [i for i, w in enumerate(split) if seconds & {*w} and set(w) - seconds <= allowed]
+        if first and second:
+            return first[0], second[0]
+    for (i, one), (j, other) in combinations(enumerate(split), 2):
+        stem = set(one) & set(other)
+        if stem and stem <= allowed and stem & PERSON:
+            sides = tuple(" ".join(w for w in name if w not in stem) for name in (one, other))
+            if sides in _SIDES:
+                return i, j
+    return None
+
+
+def find_header(table: Table, options: Options, known: Container[str]) -> tuple[list[str], int]:
+    """The columns' names, if any, and the first row of ties.
+
+    A row that names someone on the roster is a tie, so with a roster no other tie has a say.
+    """
+    if table.names is not None:
+        return table.names, 0
+    rows = table.head
+    if options.header is False or not rows:
+        return [], 0
+    numbers = [int(column) - 1 for column in options.pair if column.isdecimal()] or [0, 1]
+    wanted = {str(name).casefold() for name in [*options.pair, options.weight] if name is not None}
+    wanted = {name for name in wanted if not name.isdecimal()}
+    titles = 0
+    for index, row in enumerate(rows[:20]):
+        ends = [row[column] for column in numbers if 0 <= column < len(row)]
+        if wanted and wanted <= {cell.casefold() for cell in row}:
+            return row, index + 1
+        if not options.header and len(ends) == 2 and all(end in known for end in ends):
+            break
+        if (pair := named_endpoints(row)) and _is_header(table, index, pair, titles):
+            return row, index + 1
+        if index == titles and _is_title(table, index):
+            titles += 1
+    row = rows[titles] if titles < len(rows) else []
+    ends = [row[column] for column in numbers if 0 <= column < len(row)]
+    if row and (options.header or _looks_like_header(table, titles, ends, known)):
+        return row, titles + 1
+    for index in range(titles):
+        # With no header below it, a lone word is a tie that lacks an endpoint.
+        lone = max(rows[index], key=len)
+        if len(rows[index]) < 3 and (lone in known or (" " not in lone and is_title(rows, index))):
+            return _commented_names(table), index
+    return _commented_names(table), titles
+
+
+def _is_header(table: Table, index: int, pair: tuple[int, int], titles: int) -> bool:
+    names = [table.head[index][column] for column in pair]
+    if not any(character.isdigit() for character in names[0]) and len(words(names[0])) == 1:
+        return index <= titles + 3
+    # user1 and user2 may be people: then the labels below look the same, or repeat them.
+    stem = words(names[0])[:-1]
+    below = (row[c] for row in table.head[index + 1 :] for c in pair if c < len(row) and row[c])
+    same = [words(cell)[:-1] == stem and cell[0] == names[0][0] for cell in below]
+    return index <= titles + 3 and (
+        not any(same)
+        if index == titles
+        else not any(same)
+        and not any(is_number(cell) for row in table.head[:index] for cell in row[:1])
+    )
+
+
+def _is_title(table: Table, index: int) -> bool:
+    rows = table.head
+    if table.separator != " " or len(rows[index]) == 1:
+        return is_title(rows, index)
+    # Spaces split a title into more cells than the rows have.
+    widest = max(map(len, rows[max(index + 1, len(rows) // 2) :]), default=len(rows[index]))
+    return len(rows[index]) > widest and not is_number(rows[index][0]) and is_number(rows[-1][0])
+
+
+def _looks_like_header(table: Table, index: int, ends: list[str], known: Container[str]) -> bool:
+    row = table.head[index]
+    if len(ends) == 2 and all(end in known for end in ends):
+        return False
+    if (
+        len(row) > 2
+        and not row[0]
+        and table.cells(0, slice(index + 1, index + 2)) in (["0"], ["1"])
+    ):
+        return True
+    if any(end in known or is_number(end) for end in ends):
+        return False
+    if any(stands_out(table, index, column) for column in range(len(row))):
+        return not any(cell.upper() in ("NA", "N/A", "NULL", "NAN") for cell in row[2:])
+    plain = PERSON | QUALIFIER | _NOT_PEOPLE
+    return all(words(cell) and set(words(cell)) <= plain and len(cell) > 1 for cell in row)
+
+
+def _commented_names(table: Table) -> list[str]:
+    """A header written as the last comment, as by SNAP and NumPy."""
+    if not table.comments or not table.head:
+        return []
+    separator = None if table.separator == " " else table.separator
+    names = [name.strip() for name in table.comments[-1].strip().lstrip("#% ").split(separator)]
+    return names if len(names) == len(table.head[0]) and named_endpoints(names) else []
+
+
+def find_endpoints(
+    table: Table, names: Sequence[str], start: int, options: Options
+) -> tuple[int, int]:
+    """The endpoints' columns: those given, those that the header names, or the first two."""
+    if options.pair:
+        first, second = (find_column(choice, names, table.width) for choice in options.pair)
+        if first == second:
+            raise InputError("--columns names one column twice. Give the two endpoints' columns.")
+        return first, second
+    if pair := named_endpoints(names):
+        return pair
+    if table.width <= 2 or len(table) <= start:
+        return 0, 1
+    samples = {c: set(table.sample(c, start, _SAMPLE)) - {""} for c in range(min(table.width, 12))}
+    usable = [
+        column
+        for column, cells in samples.items()
+        if cells
+        and not all(map(is_moment, cells))
+        and not (column < len(names) and _names_no_person(names[column], names))
+    ]
+    if len(table) - start < 3 and not names and not all(map(is_moment, samples[0])):
+        return 0, 1
+    first, second = usable[:2] if len(usable) > 1 else (0, 1)
+
+    def overlap(pair: tuple[int, int]) -> tuple[float, int]:
+        shared = len(samples[pair[0]] & samples[pair[1]])
+        return shared / max(len(samples[pair[0]] | samples[pair[1]]), 1), shared
+
+    # The same people appear at both ends of ties. The data may stop a reading, but never picks one.
+    share, shared = overlap((first, second))
+    for pair in combinations(usable, 2):
+        other_share, other_shared = overlap(pair)
+        if other_share > max(0.15, 3 * share) and 2 * other_shared > shared:
+            if names or pair[0] != first or not all(map(is_number, samples[pair[1]])):
+                raise InputError(
+                    f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a "
+                    f"tie than columns {first + 1} and {second + 1}. Say which they are, as in "
+                    f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
+                )
+    return first, second
+
+
+def _names_no_person(name: str, names: Sequence[str]) -> bool:
+    found = set(words(name))
+    if found == {"id"} or not name.strip("# "):
+        # A row's own number, unless the table is just id, friend and facts about their tie.
+        return not name.strip("# ") or sum(not set(words(n)) & _NOT_PEOPLE for n in names) > 2
+    return bool(found & _NOT_PEOPLE) and not found & (PERSON - {"id"})
+
+
+def find_weight(table: Table, names: Sequence[str], options: Options) -> int | None:
+    """The column that the caller or the header calls a weight."""
+    if options.weight is not None:
+        return find_column(options.weight, names, table.width)
+    weights = (["weight"], ["weights"], ["edge", "weight"], ["tie", "weight"])
+    return next((i for i, name in enumerate(names) if words(name) in weights), None)
