@@ -72,15 +72,15 @@ class GraphInput:
         self, nodes: "Nodes | None" = None, *, default_public: bool = False
     ) -> "tuple[Graph, dict[str, str | int]]":
         """Read the graph, and say how. The notes are not for publication."""
-        from hushgraph.graph.columns import Options
+        from hushgraph.graph.options import Options
         from hushgraph.graph.reading import read_with_notes
 
         if nodes is None:
             nodes = "public" if self.nodes is None and default_public else self.nodes
-        options = Options(self.columns, self.weight, self.header)
-        return read_with_notes(
-            self.graph, nodes, options, self.node_key, self.format, self.sheet, self.drop_unknown
+        options = Options(
+            self.columns, self.weight, self.header, self.node_key, self.format, self.sheet
         )
+        return read_with_notes(self.graph, nodes, options, self.drop_unknown)
 
 
 def reads_graph(*, nodes: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -7,6 +7,7 @@ import typer
 from hushgraph.cli import budget
 from hushgraph.cli.count import count
 from hushgraph.cli.example import example
+from hushgraph.cli.inspect import inspect
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(example)
+app.command()(inspect)
 app.command()(count)
 app.add_typer(budget.app, name="budget")
 

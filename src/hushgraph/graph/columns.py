@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, words
 from hushgraph.files.headers import PERSON, QUALIFIER, is_title, stands_out, vocabulary
 from hushgraph.files.table import Table, find_column
+from hushgraph.graph.options import Options
 
 _ROLES = [
     (vocabulary(first), vocabulary(second))
@@ -27,27 +27,6 @@ _NOT_PEOPLE = vocabulary(
     "subject type kind index row unnamed edge message transaction rating score"
 )
 _SAMPLE = 20_000
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller says of a table."""
-
-    columns: str | Sequence[str | int] | None = None
-    weight: str | int | None = None
-    header: bool | None = None
-
-    @property
-    def pair(self) -> list[str]:
-        """The two endpoint columns as given, or none."""
-        if self.columns is None:
-            return []
-        given = self.columns.split(",") if isinstance(self.columns, str) else self.columns
-        if not isinstance(given, Sequence) or len(given) != 2:
-            raise InputError(
-                "--columns takes two columns, by name or by number from 1, as in --columns 2,3."
-            )
-        return [str(column).strip() for column in given]
 
 
 def named_endpoints(names: Sequence[str]) -> tuple[int, int] | None:

@@ -12,9 +12,9 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import plain
 from hushgraph.files.table import encode
 from hushgraph.graph.assembling import Listing, Nodes, assemble, resolve_nodes
-from hushgraph.graph.columns import Options
 from hushgraph.graph.edgelists import read_edge_list
 from hushgraph.graph.model import Graph
+from hushgraph.graph.options import Options
 from hushgraph.roster import Roster, check_node_count
 
 

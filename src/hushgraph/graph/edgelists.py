@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
-from hushgraph.graph.columns import Options, find_endpoints, find_header, find_weight
+from hushgraph.graph.columns import find_endpoints, find_header, find_weight
+from hushgraph.graph.options import Options
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
 _KONECT_WEIGHTED = ("positive", "posweighted", "signed", "multisigned", "weighted", "multiweighted")
@@ -46,7 +48,7 @@ def read_edge_list(table: Table, options: Options, known: Container[str] | None)
     labels, codes = table.encode(ends, start)
     if not names and not konect and options.header is None:
         if _first_row_is_header(table, start, labels, codes, known):
-            return read_edge_list(table, Options(options.columns, options.weight, True), known)
+            return read_edge_list(table, replace(options, header=True), known)
     if not konect and not options.pair:
         _check_widths(table, names, start, labels)
     rows = _rows_of_ties(table, names, start, ends, labels, codes)

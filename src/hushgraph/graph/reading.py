@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
-from hushgraph.files.opening import FilePath, reading
+from hushgraph.errors import InputError
+from hushgraph.files.headers import vocabulary
+from hushgraph.files.opening import FilePath, reading, suffix
 from hushgraph.files.tables import read_table
-from hushgraph.graph.assembling import Nodes, assemble, resolve_nodes
-from hushgraph.graph.columns import Options
+from hushgraph.graph.assembling import Listing, Nodes, assemble, resolve_nodes
 from hushgraph.graph.edgelists import read_edge_list
+from hushgraph.graph.formats.detection import detect_format
+from hushgraph.graph.formats.market import read_market
+from hushgraph.graph.formats.metis import read_metis
+from hushgraph.graph.formats.via_igraph import read_gml, read_pajek
+from hushgraph.graph.formats.xml import read_xml
+from hushgraph.graph.matrices import read_matrix
 from hushgraph.graph.model import Graph
+from hushgraph.graph.options import Options
+from hushgraph.roster import Roster
+
+_SHEET_TOPICS = vocabulary("edge tie link edgelist matrix")
 
 
 def read_graph(
@@ -51,21 +63,43 @@ def read_graph(
     drop_unknown
         Drop ties to people who are not on the roster, which are otherwise an error.
     """
-    options = Options(columns, weight, header)
-    return read_with_notes(path, nodes, options, node_key, format, sheet, drop_unknown)[0]
+    options = Options(columns, weight, header, node_key, format, sheet)
+    return read_with_notes(path, nodes, options, drop_unknown)[0]
 
 
 def read_with_notes(
-    path: FilePath,
-    nodes: Nodes | None,
-    options: Options,
-    node_key: str | None,
-    format: str | None,
-    sheet: str | None,
-    drop_unknown: bool,
+    path: FilePath, nodes: Nodes | None, options: Options, drop_unknown: bool
 ) -> tuple[Graph, dict[str, str | int]]:
     """Read a graph, and say how. The notes count rows, so they are not for publication."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"read_graph takes a path. For a {type(path).__name__}, use as_graph.")
     roster = resolve_nodes(nodes)
     with reading(path) as data:
-        listing = read_edge_list(read_table(data, sheet=sheet), options, roster)
+        format = detect_format(data, suffix(path), options.format)
+        if format in ("table", "edgelist", "matrix"):
+            listing = _read_rows(data, format, options, roster)
+        else:
+            listing = _read_format(data, format, options)
         return assemble(listing, roster, drop_unknown), listing.notes
+
+
+def _read_rows(data: bytes, format: str, options: Options, roster: Roster | None) -> Listing:
+    options.refuse("a table", "node_key")
+    table = read_table(data, sheet=options.sheet, topics=_SHEET_TOPICS)
+    if format == "matrix":
+        options.refuse("a matrix", "columns", "weight")
+    undecided = format == "table" and options.columns is None and options.weight is None
+    if (undecided or format == "matrix") and (listing := read_matrix(table, format == "matrix")):
+        return listing
+    return read_edge_list(table, options, roster)
+
+
+def _read_format(data: bytes, format: str, options: Options) -> Listing:
+    options.refuse(f"the format {format}", "columns", "header", "sheet")
+    if format in ("mtx", "metis"):
+        options.refuse(f"the format {format}", "weight", "node_key")
+        return read_market(data) if format == "mtx" else read_metis(data)
+    read = {"gml": read_gml, "pajek": read_pajek}.get(format, read_xml)
+    listing = read(data, options.weight, options.node_key)
+    listing.notes = {"format": "GML" if format == "gml" else "Pajek"} | listing.notes
+    return listing

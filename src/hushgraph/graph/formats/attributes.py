@@ -39,6 +39,17 @@ def node_labels(
     return labels, key
 
 
+def find_weights(names: Sequence[str], named: str | int | None, edges: int) -> str | None:
+    """The edge attribute that the caller names, or else the one called "weight", if any."""
+    wanted = "weight" if named is None else str(named)
+    found = sorted((name != wanted, name) for name in names if name.lower() == wanted.lower())
+    if not found and named is not None and edges:
+        raise InputError(
+            f"No tie has the attribute {named!r}. Give --weight one of: {', '.join(names) or 'none'}."
+        )
+    return found[0][1] if found else None
+
+
 def edge_weights(values: Any, named: str | int | None) -> Floats | None:
     """The edges' weights, where an edge without one weighs 1."""
     if not (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
