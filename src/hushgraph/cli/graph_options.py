@@ -45,7 +45,7 @@ class GraphInput:
         str | None, _option("A,B", "The endpoints' columns, by name or by number from 1.")
     ] = None
     weight: Annotated[
-        str | None, _option("COLUMN", "The column or attribute of weights; 0 is no tie.")
+        str | None, _option("COLUMN", "The column or attribute of weights (0 is no tie), or none.")
     ] = None
     node_key: Annotated[
         str | None, _option("KEY", "What names a node in GML, GraphML, GEXF or Pajek: id, label...")

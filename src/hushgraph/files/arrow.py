@@ -43,7 +43,7 @@ class ArrowTable(Table):
             return super().encode(columns, start)
         joined = pa.chunked_array([chunk for cells in chosen for chunk in cells.chunks], *kinds)
         encoded = pc.dictionary_encode(joined, null_encoding="encode")
-        codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in encoded.chunks])
+        codes = np.concatenate([_to_numpy(chunk.indices) for chunk in encoded.chunks])
         values = encoded.chunks[-1].dictionary
         texts = _texts(values)
         if not _is_clean(values):
@@ -159,7 +159,11 @@ def _shortest(cells: pa.ChunkedArray) -> int | None:
 
 
 def _lengths(cells: pa.ChunkedArray) -> Ints:
-    return np.from_dlpack(pc.binary_length(cells).combine_chunks())
+    return _to_numpy(pc.binary_length(cells).combine_chunks())
+
+
+def _to_numpy(whole: pa.Array) -> Any:
+    return np.from_dlpack(whole)
 
 
 def _from_numpy(indices: Ints) -> pa.Array:

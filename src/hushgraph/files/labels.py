@@ -49,11 +49,13 @@ def read_groups(path: FilePath, *, column: str | int | None = None) -> dict[str,
     with reading(path) as data:
         table = read_table(data, topics=PERSON | GROUP)
         names, start, first = _layout(table, (), named=column)
-        if table.width < first + 2 or len(table) <= start:
+        if table.width < 2 or len(table) <= start:
             raise InputError("The file needs two columns: each person's label, then their group.")
-        second = first + 1 if column is None else find_column(column, names, table.width)
+        second = (
+            (first + 1) % table.width if column is None else find_column(column, names, table.width)
+        )
         if column is None:
-            named = [i for i, name in enumerate(names) if i > first and names_one_of(name, GROUP)]
+            named = [i for i, name in enumerate(names) if i != first and names_one_of(name, GROUP)]
             second = min(named, default=second)
         labels = _filled(table, first, start, "label")
         values = _filled(table, second, start, "group")
@@ -125,7 +127,7 @@ def _layout(
 ) -> tuple[list[str], int, int]:
     """The columns' names, the first row of people, and the column of their labels."""
     if table.names is not None:
-        return table.names, 0, 0
+        return table.names, 0, _label_column(table.names)
     rows = table.head
     wide = len(rows) > 1 and 2 * sum(len(row) > 1 for row in rows) >= len(rows)
     titles = 0
@@ -136,21 +138,24 @@ def _layout(
             # Without a header below it, a single word is a person whose other cells are empty.
             titles += titles == index and " " in row[-1] and not names_one_of(row[-1], PERSON)
         elif _is_header(table, index, named):
-            # pandas and R write their row numbers first, under no name.
-            numbers = table.cells(0, slice(index + 1, index + 4))
-            counted = numbers in (list("012")[: len(numbers)], list("123")[: len(numbers)])
-            skip = not row[0] and counted and names_one_of(row[1], PERSON)
-            return row, index + 1, int(skip)
+            return row, index + 1, _label_column(row)
         elif index >= 3 or is_number(row[0]):
             break
     return [], titles, 0
+
+
+def _label_column(names: Sequence[str]) -> int:
+    """The first column, or the one named for people if the first holds groups or row numbers."""
+    if names and names[0] and not names_one_of(names[0], GROUP):
+        return 0
+    return next((i for i, name in enumerate(names) if names_one_of(name, PERSON)), 0)
 
 
 def _is_header(table: Table, index: int, named: str | int | None) -> bool:
     row = table.head[index]
     if is_number(row[0]):
         return False
-    if names_one_of(row[0], PERSON) or (index == 0 and not row[0]):
+    if names_one_of(row[0], PERSON | GROUP) or (index == 0 and not row[0]):
         return True
     if stands_out(table, index, 0):
         return True

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -83,6 +86,7 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
         if not len(labels):
             raise InputError("The input has no nodes. Check that it is the right one.")
         roster, indices = Roster.ranked(labels)
+        _check_lookalikes(labels)
     else:
         indices = roster.find(labels)
     loops = first == second
@@ -109,17 +113,35 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
     return Graph(roster, low, high, "public" if public else "roster", weights)
 
 
+def _visible(text: str) -> str:
+    return re.sub("[\u200b\ufeff]", "", normalize("NFC", text)).replace("\xa0", " ")
+
+
+def _check_lookalikes(labels: Sequence[Hashable]) -> None:
+    """Refuse one person under two spellings that look the same: their tie would count twice."""
+    if isinstance(labels, range):
+        return
+    texts = list(map(str, labels))
+    odd = [text for text in filterfalse(str.isascii, texts) if _visible(text) != text]
+    for text in sorted(set(map(_visible, odd)).intersection(texts) if odd else ()):
+        twin = next(other for other in odd if _visible(other) == text)
+        raise InputError(
+            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled with "
+            "different characters. Use one spelling."
+        )
+
+
 def _on(listing: Listing, row: int) -> str:
     return f" on {listing.place(row)}" if listing.place else ""
 
 
 def _off_roster(label: str, where: str, roster: Roster, some_known: bool) -> InputError:
     def loose(text: str) -> str:
-        return text.casefold().removesuffix(".0").lstrip("0")
+        return _visible(text).casefold().removesuffix(".0").lstrip("0")
 
     wanted = loose(label)
     near = next((text for text in roster.texts if loose(text) == wanted), None)
-    hint = f" The roster has {near[:80]!r}, but labels must match exactly." if near else ""
+    hint = f" The roster has {near[:80]!a}, but labels must match exactly." if near else ""
     if some_known:
         fix = "Add them to it, or drop such ties with --drop-unknown (drop_unknown=True in Python)."
     else:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Sequence
 from itertools import combinations
+from os.path import commonprefix
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, words
 from hushgraph.files.headers import PERSON, QUALIFIER, is_title, stands_out, vocabulary
 from hushgraph.files.table import Table, find_column
-from hushgraph.graph.options import Options
+from hushgraph.graph.options import NO_WEIGHT, Options
 
 _ROLES = [
     (vocabulary(first), vocabulary(second))
@@ -60,7 +62,7 @@ def find_header(table: Table, options: Options, known: Container[str]) -> tuple[
         return [], 0
     numbers = [int(column) - 1 for column in options.pair if column.isdecimal()] or [0, 1]
     wanted = {str(name).casefold() for name in [*options.pair, options.weight] if name is not None}
-    wanted = {name for name in wanted if not name.isdecimal()}
+    wanted = {name for name in wanted if not name.isdecimal()} - {NO_WEIGHT}
     titles = 0
     for index, row in enumerate(rows[:20]):
         ends = [row[column] for column in numbers if 0 <= column < len(row)]
@@ -68,7 +70,7 @@ def find_header(table: Table, options: Options, known: Container[str]) -> tuple[
             return row, index + 1
         if not options.header and len(ends) == 2 and all(end in known for end in ends):
             break
-        if (pair := named_endpoints(row)) and _is_header(table, index, pair, titles):
+        if (pair := named_endpoints(row)) and _is_header(table, index, pair):
             return row, index + 1
         if index == titles and _is_title(table, index):
             titles += 1
@@ -84,20 +86,19 @@ def find_header(table: Table, options: Options, known: Container[str]) -> tuple[
     return _commented_names(table), titles
 
 
-def _is_header(table: Table, index: int, pair: tuple[int, int], titles: int) -> bool:
-    names = [table.head[index][column] for column in pair]
-    if not any(character.isdigit() for character in names[0]) and len(words(names[0])) == 1:
-        return index <= titles + 3
-    # user1 and user2 may be people: then the labels below look the same, or repeat them.
-    stem = words(names[0])[:-1]
-    below = (row[c] for row in table.head[index + 1 :] for c in pair if c < len(row) and row[c])
-    same = [words(cell)[:-1] == stem and cell[0] == names[0][0] for cell in below]
-    return index <= titles + 3 and (
-        not any(same)
-        if index == titles
-        else not any(same)
-        and not any(is_number(cell) for row in table.head[:index] for cell in row[:1])
-    )
+def _is_header(table: Table, index: int, pair: tuple[int, int]) -> bool:
+    """Are these names no people, and the rows above them no ties?"""
+    rows = table.head
+    names = [rows[index][column] for column in pair]
+    others = [row for row in rows[index + 1 :] if row != rows[index]]
+    below = {row[column] for row in others for column in pair if column < len(row)} - {""}
+    above = [[row[column] for column in pair] for row in rows[:index] if len(row) > max(pair)]
+    if below >= set(names) or any(below & {*ends} or all(map(is_number, ends)) for ends in above):
+        return False
+    # user1 and user2 are people if the labels below them look the same.
+    stem = commonprefix(names)  # noqa: RUF071
+    kind = r"\d+" if names[0][-1].isdigit() else r"\D"
+    return not stem or not any(re.fullmatch(re.escape(stem) + kind, cell) for cell in below)
 
 
 def _is_title(table: Table, index: int) -> bool:
@@ -147,9 +148,13 @@ def find_endpoints(
         return first, second
     if pair := named_endpoints(names):
         return pair
-    if table.width <= 2 or len(table) <= start:
-        return 0, 1
-    samples = {c: set(table.sample(c, start, _SAMPLE)) - {""} for c in range(min(table.width, 12))}
+    if [name.lower() for name in names[:2]] == ["id", "label"]:
+        raise InputError(
+            "The columns Id and Label list nodes, not ties. Give this file as --nodes, and the "
+            "file of ties as the graph."
+        )
+    count = _SAMPLE if table.width > 2 else 100
+    samples = {c: set(table.sample(c, start, count)) - {""} for c in range(min(table.width, 12))}
     usable = [
         column
         for column, cells in samples.items()
@@ -157,9 +162,13 @@ def find_endpoints(
         and not all(map(is_moment, cells))
         and not (column < len(names) and _names_no_person(names[column], names))
     ]
-    if len(table) - start < 3 and not names and not all(map(is_moment, samples[0])):
-        return 0, 1
     first, second = usable[:2] if len(usable) > 1 else (0, 1)
+    for column in (first, second):
+        if samples[column] and all(map(is_moment, samples[column])):
+            raise InputError(
+                f"Column {column + 1} holds dates or times, and no two other columns hold people. "
+                "Add the missing column, or name the endpoints' columns with --columns."
+            )
 
     def overlap(pair: tuple[int, int]) -> tuple[float, int]:
         shared = len(samples[pair[0]] & samples[pair[1]])
@@ -169,13 +178,14 @@ def find_endpoints(
     share, shared = overlap((first, second))
     for pair in combinations(usable, 2):
         other_share, other_shared = overlap(pair)
-        if other_share > max(0.15, 3 * share) and 2 * other_shared > shared:
-            if names or pair[0] != first or not all(map(is_number, samples[pair[1]])):
-                raise InputError(
-                    f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a "
-                    f"tie than columns {first + 1} and {second + 1}. Say which they are, as in "
-                    f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
-                )
+        # Small whole weights in a later column can equal ids by chance.
+        by_chance = not names and pair[0] == first and all(map(is_number, samples[pair[1]]))
+        if other_share > max(0.15, 3 * share) and 2 * other_shared > shared and not by_chance:
+            raise InputError(
+                f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a tie "
+                f"than columns {first + 1} and {second + 1}. Say which they are, as in "
+                f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
+            )
     return first, second
 
 
@@ -189,6 +199,8 @@ def _names_no_person(name: str, names: Sequence[str]) -> bool:
 
 def find_weight(table: Table, names: Sequence[str], options: Options) -> int | None:
     """The column that the caller or the header calls a weight."""
+    if options.weight == NO_WEIGHT:
+        return None
     if options.weight is not None:
         return find_column(options.weight, names, table.width)
     weights = (["weight"], ["weights"], ["edge", "weight"], ["tie", "weight"])

@@ -14,7 +14,7 @@ from hushgraph.files.table import encode
 from hushgraph.graph.assembling import Listing, Nodes, assemble, resolve_nodes
 from hushgraph.graph.edgelists import read_edge_list
 from hushgraph.graph.model import Graph
-from hushgraph.graph.options import Options
+from hushgraph.graph.options import NO_WEIGHT, Options
 from hushgraph.roster import Roster, check_node_count
 
 
@@ -172,10 +172,14 @@ def _from_rows(obj: Any, options: Options, format: str | None) -> Listing:
     width = array.shape[1]
     ends = array[:, [find_column(choice, [], width) for choice in options.pair or (1, 2)]]
     weights = None
-    if options.weight is not None:
-        weights = edge_weights(array[:, find_column(options.weight, [], width)], options.weight)
+    if options.weight not in (None, NO_WEIGHT):
+        weights = edge_weights(
+            array[:, find_column(str(options.weight), [], width)], options.weight
+        )
     elif width == 3 and isinstance(array[0, 2], Mapping):
-        weights = edge_weights([attributes.get("weight") for attributes in array[:, 2]], None)
+        weights = edge_weights(
+            [attributes.get("weight") for attributes in array[:, 2]], options.weight
+        )
     labels, codes = _encode(ends.ravel())
     return Listing(labels, codes[0::2], codes[1::2], weights, place=lambda row: f"row {row + 1}")
 

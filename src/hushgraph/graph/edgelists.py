@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Ints
+from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
+from hushgraph.files.numbers import read_numbers
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.columns import find_endpoints, find_header, find_weight
@@ -18,7 +19,6 @@ from hushgraph.graph.options import Options
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
 _KONECT_WEIGHTED = ("positive", "posweighted", "signed", "multisigned", "weighted", "multiweighted")
-_ATTRIBUTE_WEIGHT = re.compile(r"""['"]weight['"]: (?:np\.\w+\()?([^,})]+)""")
 
 
 def read_edge_list(table: Table, options: Options, known: Container[str] | None) -> Listing:
@@ -26,7 +26,8 @@ def read_edge_list(table: Table, options: Options, known: Container[str] | None)
     konect = _KONECT.match(table.comments[0]) if table.comments else None
     names, start = ([], 0) if konect else find_header(table, options, known or ())
     if len(table) <= start:
-        return Listing([], *np.empty((2, 0), np.int32), notes={"format": table.kind})
+        none = np.empty(0, np.int32)
+        return Listing([], none, none, notes={"format": table.kind})
     if table.width < 2:
         raise InputError(
             f"There is one column, from {table.place(start)} on, but a tie needs two. Separate "
@@ -41,14 +42,14 @@ def read_edge_list(table: Table, options: Options, known: Container[str] | None)
         if options.weight is not None:
             raise InputError("--weight names an endpoint's column. Name the column of weights.")
         weight = None
-    if weight is None and table.width > 2 and not options.pair:
+    if weight is None and options.weight is None and table.width > 2 and max(ends) < 2:
         in_format = konect and konect[2] in _KONECT_WEIGHTED
         weight = 2 if in_format or table.cells(2, slice(start, start + 1))[0][:1] == "{" else None
 
     labels, codes = table.encode(ends, start)
-    if not names and not konect and options.header is None:
-        if _first_row_is_header(table, start, labels, codes, known):
-            return read_edge_list(table, replace(options, header=True), known)
+    undecided = not names and not konect and options.header is None
+    if undecided and _first_row_is_header(table, start, labels, codes, known):
+        return read_edge_list(table, replace(options, header=True), known)
     if not konect and not options.pair:
         _check_widths(table, names, start, labels)
     rows = _rows_of_ties(table, names, start, ends, labels, codes)
@@ -83,6 +84,9 @@ def _first_row_is_header(
     if np.count_nonzero((codes == codes[0, 0]) | (codes == codes[1, 0])) > 2:
         return False
     rest = codes.shape[1] - 1
+    if pair == ["0", "1"] and rest and sum(map(is_number, labels[:200])) == 2:
+        # pandas numbers the columns that have no names.
+        return True
     if any(is_number(label) or "@" in label for label in pair):
         if rest < 10 or pair != [str(len(labels) - 2), str(rest)]:
             return False
@@ -119,8 +123,9 @@ def _check_widths(table: Table, names: Sequence[str], start: int, labels: list[s
             harmless = True
         stray = [bool(text) and not (harmless and (numeric or is_number(text))) for text in texts]
         if any(stray):
+            place = table.place(start + int(np.take(stray, codes).argmax()))
             raise InputError(
-                f"There are more cells on {table.place(start + int(np.take(stray, codes).argmax()))}"
+                f"There are more cells on {place}"
                 f" than {'in the header' if names else 'in other rows'}. Put quotes around a label "
                 "that holds the separator, and write one tie a row; or, if the extra cells do not "
                 "matter, name the endpoints' columns, as in --columns 1,2."
@@ -150,50 +155,6 @@ def _rows_of_ties(
             )
         skip[row] = True
     return np.flatnonzero(~skip) if skip.any() else None
-
-
-def read_numbers(
-    table: Table, column: int, start: int, rows: Ints | None = None, blank: float = np.nan
-) -> Floats:
-    """A column's weights, with decimal points or decimal commas."""
-    texts, (codes,) = table.encode([column], start)
-    numbers = np.array([_number(text) if text else blank for text in texts])
-    if any(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in texts):
-        # 1,234 is a decimal only if another cell shows that the comma is the decimal mark.
-        commas = [text for text in texts if "," in text]
-        grouped = [re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text) for text in commas]
-        if all(grouped):
-            unsure = not any("." in text or text.count(",") > 1 for text in texts)
-            for index, text in enumerate(texts):
-                if "," in text:
-                    numbers[index] = np.nan if unsure else _number(text.replace(",", ""))
-    chosen = codes if rows is None else codes[rows]
-    weights = numbers[chosen]
-    if not np.isfinite(weights).all():
-        bad = int(np.isfinite(weights).argmin())
-        place = table.place(start + (bad if rows is None else int(rows[bad])))
-        raise InputError(
-            f"The weight {texts[chosen[bad]][:40]!r} on {place} is not a plain number. Write it "
-            "like 1234.5, with no unit or thousands mark, or as 0 for no tie."
-        )
-    return weights
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        pass
-    if text.startswith("{"):
-        found = _ATTRIBUTE_WEIGHT.search(text)
-        return _number(found[1]) if found else 1.0
-    if re.fullmatch(r"-?\d{1,3}(\.\d{3})+,\d+", text):
-        text = text.replace(".", "")
-    elif re.fullmatch(r"-?\d{1,3}((,\d{3})+\.\d+|(,\d{3}){2,})", text):
-        text = text.replace(",", "")
-    if is_number(text):
-        return float(text.replace(",", "."))
-    return {"true": 1.0, "false": 0.0}.get(text.lower(), np.nan)
 
 
 def _two_sides(labels: list[str], codes: Ints) -> tuple[list[str], Ints]:

@@ -10,13 +10,14 @@ import numpy as np
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
 from hushgraph.files.headers import is_title
+from hushgraph.files.numbers import read_numbers
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.columns import named_endpoints
-from hushgraph.graph.edgelists import read_numbers
 from hushgraph.roster import check_node_count
 
 _WIDEST_EDGE_LIST = 8
+_SAME_LABEL = "A row of the matrix has no label, or the same as another. Give each its own."
 
 
 def from_sparse(matrix: Any) -> Listing:
@@ -32,7 +33,7 @@ def from_dense(matrix: Any, labels: Sequence[Hashable]) -> Listing:
     """List an array's non-zero entries."""
     check_square(matrix.shape)
     if len(set(map(str, labels))) < len(labels):
-        raise InputError("Two rows of the matrix have the same label. Give each its own.")
+        raise InputError(_SAME_LABEL)
     try:
         matrix = matrix if matrix.dtype.kind in "biuf" else matrix.astype(np.float64)
     except (TypeError, ValueError):
@@ -81,8 +82,8 @@ def read_matrix(table: Table, stated: bool) -> Listing | None:
         return None
     rows, columns, start, margin = layout
     index = {label: place for place, label in enumerate(rows)}
-    if len(index) < len(rows):
-        raise InputError("Two rows of the matrix have the same label. Give each its own.")
+    if len(index) < len(rows) or "" in index:
+        raise InputError(_SAME_LABEL)
     first, weights = [], []
     for column in range(margin, margin + len(columns)):
         numbers = read_numbers(table, column, start, blank=0.0)
@@ -99,7 +100,7 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     head, top = table.head, 0
     while top < len(head) - 1 and is_title(head, top):
         top += 1
-    if not head:
+    if not head or not (table.names or head[top]):
         return None
     names, start = (head[top], top + 1) if table.names is None else (table.names, 0)
     size, body = len(table) - start, head[start:]
@@ -117,16 +118,32 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
         cells = [row for row in head[first:] if len(row) == len(names)]
         square = len(table) - first == len(names) and len(cells) == len(head) - first
         if square and all(is_number(cell) for row in cells for cell in row):
-            numbers = [[float(cell.replace(",", ".")) for cell in row] for row in cells]
+            square_numbers = [[float(cell.replace(",", ".")) for cell in row] for row in cells]
             # A first row of numbers is a header only as pandas writes one.
             headed = first == top or not is_number(names[0]) or names[:3] in ([*"012"], [*"123"])
-            if stated or (headed and is_matrix(np.array(numbers))):
+            if stated or (headed and is_matrix(np.array(square_numbers))):
                 return labels, labels, first, 0
-    entries = [cell for row in body for cell in row[1:]]
-    sparse = 2 * sum(cell in ("", "0", "0.0") for cell in entries) > len(entries)
-    if table.width > 4 and sparse and all(is_number(cell) for cell in entries if cell):
+    if _nearly_matrix([names, *body]):
         raise InputError(
-            "The table looks like a matrix, but its rows and columns are not the same nodes. Make "
-            "them so; or, if each row is a tie, give --format edgelist."
+            "The table looks like a matrix, but its rows and columns are not the same nodes. Give "
+            "both the same labels, with no totals or other columns; or, if each row is a tie, give "
+            "--format edgelist."
         )
     return None
+
+
+def _nearly_matrix(rows: Sequence[Sequence[str]]) -> bool:
+    """Is this mostly zeros, or do most of its first row's labels come again down one column?"""
+    entries = [cell for row in rows[1:] for cell in row[1:]]
+    sparse = 2 * sum(cell in ("", "0", "0.0") for cell in entries) > len(entries)
+    if len(rows[0]) > 4 and sparse and all(is_number(cell) for cell in entries if cell):
+        return True
+    if 2 * sum(map(is_number, entries)) <= len(entries):
+        return False
+    numbered = not rows[0][0] and len(rows[0]) > 4
+    names = {name.casefold() for name in rows[0] if name and (numbered or not is_number(name))}
+    for column in (0, -1):
+        again = names & {row[column].casefold() for row in rows[1:] if row}
+        if len(again) > 2 and 2 * len(again) >= min(len(names), len(rows) - 1):
+            return True
+    return False

@@ -32,7 +32,7 @@ class Graph:
     @classmethod
     def from_pairs(cls, size: int, first: Ints, second: Ints) -> Graph:
         """Build a graph on the public nodes 0 to size − 1, dropping loops and repeats."""
-        first, second = np.asarray(first), np.asarray(second)
+        first, second = np.asarray(first, np.int32), np.asarray(second, np.int32)
         keep = first != second
         low, high, _ = merge_pairs(size, first[keep], second[keep])
         return cls(Roster(range(size)), low, high, "public")
@@ -72,26 +72,37 @@ def merge_pairs(
     If `mirrored`, each direction is summed alone and the tie takes the larger sum.
     """
     bits = int(size).bit_length()
-    keys = np.minimum(first, second).astype(np.int64)
+    keys = np.minimum(first, second, dtype=np.int64, casting="unsafe")
     keys <<= bits
-    keys |= np.maximum(first, second).astype(np.int64, copy=False)
+    keys |= np.maximum(first, second)
     if mirrored:
         keys = keys << 1 | (first > second)
     if weights is None or (weights == 1).all():
         keys.sort()
-        starts = _run_starts(keys)
-        sums = np.diff(starts, append=len(keys)).astype(np.float64)
+        keys, weights = _count_runs(keys)
     else:
         order = np.argsort(keys)
         keys = keys[order]
         starts = _run_starts(keys)
-        sums = np.add.reduceat(weights[order], starts)
-    keys = keys[starts]
+        keys, weights = keys[starts], np.add.reduceat(weights[order], starts)
     if mirrored:
-        starts = _run_starts(keys >> 1)
-        keys, sums = keys[starts] >> 1, np.maximum.reduceat(sums, starts)
-    low, high = (keys >> bits).astype(np.int32), (keys & ((1 << bits) - 1)).astype(np.int32)
-    return low, high, None if (sums == 1).all() else sums
+        keys >>= 1
+        starts = _run_starts(keys)
+        keys = keys[starts]
+        weights = None if weights is None else np.maximum.reduceat(weights, starts)
+    low, high = np.empty((2, len(keys)), dtype=np.int32)
+    np.right_shift(keys, bits, out=low, casting="unsafe")
+    np.bitwise_and(keys, (1 << bits) - 1, out=high, casting="unsafe")
+    return low, high, None if weights is None or (weights == 1).all() else weights
+
+
+def _count_runs(keys: Ints) -> tuple[Ints, Floats | None]:
+    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    if not len(repeats):
+        return keys, None
+    counts = np.ones(len(keys) - len(repeats))
+    np.add.at(counts, repeats - np.arange(len(repeats)), 1.0)
+    return np.delete(keys, repeats), counts
 
 
 def _run_starts(keys: Ints) -> Ints:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from hushgraph.errors import InputError
 
+NO_WEIGHT = "none"
+"""Given as the weight, makes each row weigh 1 whatever the input says."""
+
 
 @dataclass(frozen=True)
 class Options:

@@ -49,7 +49,7 @@ def read_graph(
     columns
         The endpoints' two columns, by name or by number from 1: "from,to" or (2, 3).
     weight
-        The column or attribute of weights, if it is not called "weight".
+        The column or attribute of weights, if it is not called "weight"; or "none".
     node_key
         What names a node in GML, GraphML, GEXF and Pajek: "id", "label" or another attribute. By
         default its label if all have distinct ones, else its id.

@@ -11,6 +11,7 @@ import numpy as np
 from hushgraph.arrays import Floats
 from hushgraph.errors import InputError
 from hushgraph.files.cells import plain, text_of
+from hushgraph.graph.options import NO_WEIGHT
 
 
 def node_labels(
@@ -41,17 +42,22 @@ def node_labels(
 
 def find_weights(names: Sequence[str], named: str | int | None, edges: int) -> str | None:
     """The edge attribute that the caller names, or else the one called "weight", if any."""
+    if named == NO_WEIGHT:
+        return None
     wanted = "weight" if named is None else str(named)
     found = sorted((name != wanted, name) for name in names if name.lower() == wanted.lower())
     if not found and named is not None and edges:
         raise InputError(
-            f"No tie has the attribute {named!r}. Give --weight one of: {', '.join(names) or 'none'}."
+            f"No tie has the attribute {named!r}. Give --weight one of: "
+            f"{', '.join([*names, NO_WEIGHT])}."
         )
     return found[0][1] if found else None
 
 
 def edge_weights(values: Any, named: str | int | None) -> Floats | None:
     """The edges' weights, where an edge without one weighs 1."""
+    if named == NO_WEIGHT:
+        return None
     if not (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
         if all(value is None for value in values):
             if named is not None and len(values):
@@ -62,5 +68,5 @@ def edge_weights(values: Any, named: str | int | None) -> Floats | None:
         return np.array(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"A weight is not a number ({error}). Give one, or 0 for no tie."
+            f"A weight is not a number ({error}). Correct it, or give --weight none."
         ) from None

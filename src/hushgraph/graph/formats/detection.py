@@ -16,7 +16,7 @@ _SUFFIXES |= {f".{name}": name for name in ("gml", "graphml", "gexf")}
 _OPENINGS = {
     "mtx": rb"(?i)%+\s*MatrixMarket",
     "graphml": rb"(?i)<(\?xml|!--|!DOCTYPE|(\w+:)?(graphml|gexf|html)\b)",
-    "pajek": rb"(?i)([%#/][^\r\n]*+\s++)*+\*(network|vertices)\b",
+    "pajek": rb"(?i)([^*\r\n][^\r\n]*+\s++)*+\*(network\b|vertices\s+\d)",
     "gml": rb'((#[^\r\n]*+|(?!graph\b)\w++[ \t]++("[^"]*+"|[\d.]++))\s++){0,50}+graph\s*\[',
 }
 _UNREAD = {

@@ -23,6 +23,10 @@ def read_market(data: bytes) -> Listing:
     banner = re.match(rb"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)", data)
     comments = _COMMENTS.match(data)
     body = data[comments.end() if comments else 0 :].rstrip() + b"\n"
+    hidden = re.search(rb"\n%\s*(\d+ \d+ \d+)\s*$", comments[0] if comments else b"")
+    if hidden and len(body[:100].split(b"\n")[0].split()) == 2:
+        # Network Repository comments the sizes out.
+        body = hidden[1] + b"\n" + body
     size_line, entry, *_ = body[:1000].split(b"\n")
     if not re.fullmatch(rb"\s*\d{1,30}(\s+\d{1,30}){1,2}\s*", size_line):
         raise damaged(_KIND, f"{decode(size_line[:40])!r} is no line of sizes")
