@@ -1,3 +1,10 @@
+from .cuts.known import answer_cuts as answer_cuts
+from .cuts.known import group_table as group_table
+from .cuts.methods import release_cuts as release_cuts
+from .cuts.releases.base import Release as Release
+from .cuts.releases.joint import joint_intervals as joint_intervals
+from .cuts.releases.loading import load_release as load_release
+from .cuts.releases.table import GroupTable as GroupTable
 from .errors import InputError as InputError
 from .estimate import Estimate as Estimate
 from .evaluation.lookalike import lookalike as lookalike
@@ -5,6 +12,7 @@ from .files.labels import read_groups as read_groups
 from .graph.converting import as_graph as as_graph
 from .graph.model import Graph as Graph
 from .graph.reading import read_graph as read_graph
+from .plots.heat_map import heat_map as heat_map
 from .privacy.guarantee import Guarantee as Guarantee
 from .privacy.ledger import BudgetError as BudgetError
 from .privacy.ledger import Ledger as Ledger

@@ -6,8 +6,10 @@ import typer
 
 from hushgraph.cli import budget
 from hushgraph.cli.count import count
+from hushgraph.cli.cuts import release, table
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
+from hushgraph.cli.query import query
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +23,9 @@ app = typer.Typer(
 app.command()(example)
 app.command()(inspect)
 app.command()(count)
+app.command()(table)
+app.command()(release)
+app.command()(query)
 app.add_typer(budget.app, name="budget")
 
 

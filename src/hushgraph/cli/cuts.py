@@ -1,0 +1,132 @@
+"""`hushgraph table` and `hushgraph release`: the cut commands that spend."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hushgraph.cli.answers import (
+    GroupColumn,
+    JointFlag,
+    OverwriteFlag,
+    PlotFile,
+    check_output,
+    show_table,
+)
+from hushgraph.cli.graph_options import GraphInput, reads_graph
+from hushgraph.cli.options import Epsilon, LedgerFile, open_ledger
+from hushgraph.cli.output import JsonFlag, print_fields, print_json
+from hushgraph.cli.tables import CsvFlag
+from hushgraph.errors import InputError
+
+MaxWeight = Annotated[
+    float | None,
+    typer.Option(help="Sum weights, each pair's clipped to this public bound, in place of ties."),
+]
+
+
+@reads_graph(nodes=False)
+def table(
+    source: GraphInput,
+    groups: Annotated[
+        Path, typer.Option(metavar="FILE", help="Each person's label and group. It is the roster.")
+    ],
+    epsilon: Epsilon,
+    group_column: GroupColumn = None,
+    max_weight: MaxWeight = None,
+    joint: JointFlag = False,
+    plot: PlotFile = None,
+    overwrite: OverwriteFlag = False,
+    ledger: LedgerFile = None,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Publish the ties between each two groups. Start here.
+
+    If you know the groups now, this is far more accurate than a release.
+    """
+    from hushgraph.cuts.known import group_table
+    from hushgraph.files import read_groups
+    from hushgraph.privacy.guarantee import exact_epsilon
+
+    exact_epsilon(epsilon)
+    style = check_output(as_csv, as_json, plot, overwrite)
+    budget = open_ledger(ledger)
+    assigned = read_groups(groups, column=group_column)
+    graph = source.load(nodes=assigned)
+    result = group_table(graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=budget)
+    show_table(result, style, joint, plot)
+
+
+@reads_graph()
+def release(
+    source: GraphInput,
+    epsilon: Epsilon,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the release.")],
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="auto, degrees-rr, hashed-rr, rr, degrees-laplace, hashed-laplace, laplace, "
+            "gaussian, jl, jl-fast, jl-expander, jl-sparsified, mwem or exponential.",
+        ),
+    ] = "auto",
+    delta: Annotated[float, typer.Option(help="For gaussian and the jl methods. Try 1e-6.")] = 0.0,
+    max_weight: MaxWeight = None,
+    rows: Annotated[int | None, typer.Option(help="jl methods: how many projections.")] = None,
+    rate: Annotated[
+        float | None,
+        typer.Option(help="jl-fast, jl-sparsified: the lowest share of rows that keep a tie."),
+    ] = None,
+    sparsifier: Annotated[
+        Literal["local", "global"] | None,
+        typer.Option(help="jl-sparsified: set rates by degrees, or by effective resistances."),
+    ] = None,
+    workload: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="mwem: labels and groups to fit the cuts of."),
+    ] = None,
+    rounds: Annotated[int | None, typer.Option(help="mwem: how many cuts to measure.")] = None,
+    overwrite: OverwriteFlag = False,
+    ledger: LedgerFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Publish one file that answers any cut, for `query`.
+
+    If you know the groups now, use `table`: its error is far lower.
+    """
+    from hushgraph.cuts.methods import release_cuts
+    from hushgraph.cuts.releases.archive import check_destination
+    from hushgraph.files import read_groups
+    from hushgraph.privacy.guarantee import exact_epsilon
+
+    exact_epsilon(epsilon)
+    for needed in (source.graph, source.nodes, workload, ledger):
+        if needed and os.path.exists(needed) and out.exists() and out.samefile(needed):
+            raise InputError(f"--out names {needed}, which is an input. Name another file.")
+    check_destination(out, overwrite)
+    budget = open_ledger(ledger)
+    sets: dict[str, list[str]] = {}
+    for label, group in read_groups(workload).items() if workload else ():
+        sets.setdefault(group, []).append(label)
+    made = release_cuts(
+        source.load(),
+        epsilon=epsilon,
+        delta=delta,
+        method=method,
+        max_weight=max_weight,
+        rows=rows,
+        rate=rate,
+        sparsifier=sparsifier,
+        workload=sets.values() if workload else None,
+        rounds=rounds,
+        ledger=budget,
+    )
+    made.save(out, overwrite=overwrite)
+    facts = {"file": str(out), "bytes": out.stat().st_size, "method": made.method}
+    note = {"note": made.note} if made.note else {}
+    if as_json:
+        print_json({**facts, "node_count": made.size, **made.privacy.to_dict(), **note})
+    else:
+        print_fields({**facts, "nodes": made.size, "privacy": made.privacy, **note})

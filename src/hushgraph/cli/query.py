@@ -1,0 +1,75 @@
+"""`hushgraph query`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hushgraph.cli.answers import (
+    GroupColumn,
+    JointFlag,
+    OverwriteFlag,
+    PlotFile,
+    answer_rows,
+    check_output,
+    show_rows,
+    show_table,
+)
+from hushgraph.cli.output import JsonFlag, print_estimate, print_json
+from hushgraph.cli.tables import CsvFlag
+from hushgraph.errors import InputError
+
+
+def query(
+    file: Annotated[Path, typer.Argument(metavar="RELEASE", help="A file from `release`.")],
+    sets: Annotated[
+        list[Path] | None,
+        typer.Option("--set", metavar="FILE", help="Count the ties that leave these. Repeatable."),
+    ] = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Count only the ties to these labels.")
+    ] = None,
+    inside: Annotated[
+        bool, typer.Option("--inside", help="Count the ties inside the set instead.")
+    ] = False,
+    groups: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labels and groups, for a whole table.")
+    ] = None,
+    group_column: GroupColumn = None,
+    joint: JointFlag = False,
+    plot: PlotFile = None,
+    overwrite: OverwriteFlag = False,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Ask a release about cuts. It needs no graph, and spends nothing."""
+    from hushgraph.cuts.releases.loading import load_release
+    from hushgraph.files import read_groups, read_labels
+
+    if bool(sets) == bool(groups):
+        raise InputError("Give either --set FILE, for a cut, or --groups FILE, for a table.")
+    if (to and inside) or (groups and (to or inside)):
+        raise InputError("--to and --inside each go with --set alone. Drop one option.")
+    if sets and (plot or group_column):
+        raise InputError("--plot and --group-column go with --groups. Drop them, or give that.")
+    style = check_output(as_csv, as_json, plot, overwrite)
+    release = load_release(file)
+    if groups:
+        show_table(release.table(read_groups(groups, column=group_column)), style, joint, plot)
+        return
+
+    def labels(path: Path) -> list[str]:
+        return read_labels(path, known=release.roster)
+
+    others = labels(to) if to else None
+    paths = sets or []
+    answers = [release.inside(s) if inside else release.cut(s, others) for s in map(labels, paths)]
+    if len(answers) == 1 and style != "csv":
+        print_estimate("inside" if inside else "cut", answers[0], as_json=as_json)
+        return
+    rows = answer_rows([{"set": str(path)} for path in paths], answers, joint)
+    if as_json:
+        note = {"note": release.note} if release.note else {}
+        print_json({"answers": rows, "joint": joint, **release.privacy.to_dict(), **note})
+    else:
+        show_rows(rows, answers[0], style, joint)

@@ -1,0 +1,1 @@
+"""The mechanisms behind the releases. These see true ties."""

@@ -1,0 +1,171 @@
+"""Noise on every pair: `rr`, `degrees-rr`, `laplace`, `degrees-laplace` and `gaussian`."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import partial
+from operator import call
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from hushgraph.arrays import Ints, Words
+from hushgraph.cuts.mechanisms.degrees import degree_noise, degree_share, noisy_degrees
+from hushgraph.cuts.mechanisms.grid import Grid
+from hushgraph.cuts.mechanisms.request import Draft, Draw, Request, narrowed, narrowest
+from hushgraph.cuts.releases.pairs import PairRelease
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.bitmatrix import band_degrees, band_ranges
+from hushgraph.kernels.pair_sums import value_row_sums
+from hushgraph.kernels.sparse import Lists, adjacency
+from hushgraph.local.randomizers.pair_bits import randomize_pairs
+from hushgraph.memory import require_memory
+from hushgraph.privacy.calibration import gaussian_variance
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
+from hushgraph.tasks import run_tasks
+
+Additive: TypeAlias = DiscreteLaplace | DiscreteGaussian
+PairNoise: TypeAlias = RandomizedResponse | Additive
+
+_VALUES_A_BLOCK = 1 << 20
+
+
+def pair_grid(request: Request) -> Grid:
+    """The grid of the pair methods: fine beside their noise, yet mostly within 16 bits."""
+    return Grid.of(request.max_weight, request.epsilon, 64)
+
+
+def pure_noise(grid: Grid, epsilon: Fraction) -> RandomizedResponse | DiscreteLaplace:
+    """The noise that makes one pair's value private at a pure ε."""
+    if grid.max_weight is None:
+        return RandomizedResponse.at(epsilon)
+    return DiscreteLaplace(grid.top / epsilon)
+
+
+def plan_plain(request: Request) -> Draw:
+    """Randomized response on every pair or, with weights, discrete Laplace noise.
+
+    Privacy
+    -------
+    Pure ε. Neighbouring graphs differ in one stored value: a bit, which is flipped at odds of e^ε,
+    or a number that moves by up to ``top`` steps and gets noise of scale top/ε. All values get
+    independent noise, and the row sums are computed from the noisy ones.
+    """
+    grid = pair_grid(request)
+    return _plan(request, grid, pure_noise(grid, request.epsilon), None)
+
+
+def plan_with_degrees(request: Request) -> Draw:
+    """The same, and noisy degrees, which carry most of what a small cut asks.
+
+    Privacy
+    -------
+    Pure ε. The degrees (`degree_noise`) and the pairs (`plan_plain`) get independent noise, at two
+    parts of ε that add up to it exactly. The split depends on n, ε and max_weight alone.
+    """
+    grid = pair_grid(request)
+    part = request.epsilon * degree_share(request.size, request.epsilon, grid)
+    return _plan(request, grid, pure_noise(grid, request.epsilon - part), degree_noise(grid, part))
+
+
+def plan_gaussian(request: Request) -> Draw:
+    """Discrete Gaussian noise on every pair.
+
+    Privacy
+    -------
+    (ε, δ). Neighbouring graphs differ in one stored value, by up to ``top`` steps, and
+    `gaussian_variance` is calibrated for that shift of the discrete distribution.
+    """
+    grid = pair_grid(request)
+    variance = gaussian_variance(request.epsilon, request.delta, grid.top)
+    return _plan(request, grid, DiscreteGaussian(variance), None)
+
+
+def describe(grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> dict[str, Any]:
+    """The public parameters from which a release is read."""
+    if isinstance(noise, RandomizedResponse):
+        fields = {"noise": "bit", "flip_probability": float(noise.flip_probability)}
+    else:
+        shape = "laplace" if isinstance(noise, DiscreteLaplace) else "gaussian"
+        fields = {"noise": shape, "variance": noise.variance}
+    return fields | {"step": grid.step} | ({"degree_variance": degrees.variance} if degrees else {})
+
+
+def noisy_values(
+    count: int, places: Ints, steps: Ints, noise: Additive, source: Randomness
+) -> Ints:
+    """Make ``count`` noisy values. The true ones are 0, but for the steps added at their places."""
+    order = np.argsort(places)
+    places, steps = places[order], steps[order]
+    blocks = []
+    for start in range(0, count, _VALUES_A_BLOCK):
+        stop = min(start + _VALUES_A_BLOCK, count)
+        own = slice(*np.searchsorted(places, [start, stop]))
+        stream = source.child("values", start)
+        blocks.append(
+            partial(_value_block, stop - start, places[own] - start, steps[own], noise, stream)
+        )
+    return np.concatenate(run_tasks(call, blocks, "Adding noise"))
+
+
+def _plan(request: Request, grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> Draw:
+    pair_bytes = 1 / 8
+    if not isinstance(noise, RandomizedResponse):
+        pair_bytes = np.dtype(narrowest(grid.top + 20 * noise.variance**0.5)).itemsize
+    require_memory(
+        "Noise on every pair",
+        request.size,
+        lambda nodes: 1.1 * pair_bytes * nodes**2,  # half the square, in blocks and then joined
+        "Use the method 'auto', which hashes the pairs of a large graph.",
+    )
+    return partial(_draw, grid, noise, degrees)
+
+
+def _draw(
+    grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None, graph: Graph, source: Randomness
+) -> Draft:
+    steps = grid.steps(graph, source)
+    arrays: dict[str, Any] = {}
+    if isinstance(noise, RandomizedResponse):
+        arrays["pairs"], sums = _noisy_bits(graph, noise, source)
+    else:
+        places = graph.high.astype(np.int64) * (graph.high - 1) // 2 + graph.low
+        count = graph.size * (graph.size - 1) // 2
+        arrays["pairs"] = noisy_values(count, places, steps, noise, source)
+        sums = value_row_sums(arrays["pairs"], graph.size)
+    arrays["row_sums"] = narrowed(sums)
+    if degrees:
+        arrays["degrees"] = noisy_degrees(graph, steps, degrees, source)
+    return Draft(PairRelease, describe(grid, noise, degrees), arrays)
+
+
+def _noisy_bits(graph: Graph, noise: RandomizedResponse, source: Randomness) -> tuple[Words, Ints]:
+    ties = adjacency(graph.size, graph.high, graph.low)
+    blocks = [
+        partial(_bit_block, rows[0], ties.block(*rows), noise, source.child("pairs", *rows))
+        for rows in band_ranges(graph.size)
+    ]
+    bands = run_tasks(call, blocks, "Randomizing")
+    sums = np.zeros(graph.size, dtype=np.int64)
+    for _, part in bands:
+        sums[: len(part)] += part
+    return np.concatenate([words for words, _ in bands]), sums
+
+
+def _bit_block(
+    start: int, ties: Lists, noise: RandomizedResponse, source: Randomness
+) -> tuple[Words, Ints]:
+    """A band's noisy rows without their padding, and what it adds to the row sums."""
+    band = randomize_pairs(start, ties, noise, source)
+    used = 64 * np.arange(band.words.shape[1]) < np.arange(start, band.stop)[:, None]
+    return band.words[used], band_degrees(*band)
+
+
+def _value_block(
+    count: int, places: Ints, steps: Ints, noise: Additive, source: Randomness
+) -> Ints:
+    values = noise.sample(count, source)
+    np.add.at(values, places, steps)
+    return narrowed(values)

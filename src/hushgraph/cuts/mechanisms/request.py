@@ -1,0 +1,63 @@
+"""What passes between `release_cuts` and a method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hushgraph.arrays import Ints
+from hushgraph.cuts.releases.base import Release
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.privacy.randomness import Randomness
+
+
+@dataclass(frozen=True)
+class Request:
+    """The public values from which a method is planned."""
+
+    size: int
+    epsilon: Fraction
+    delta: Fraction = Fraction(0)
+    max_weight: float | None = None
+    rows: int | None = None
+    rate: float | None = None
+    sparsifier: str | None = None
+    workload: Sequence[Ints] | None = None
+    rounds: int | None = None
+
+
+class Draft(NamedTuple):
+    """All that a method publishes, and the kind of release that reads it."""
+
+    kind: type[Release]
+    parameters: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+
+Draw: TypeAlias = Callable[[Graph, Randomness], Draft]
+"""A planned method. Planning makes every choice and refusal, and has no graph to look at."""
+
+
+def narrowest(largest: float) -> type[np.signedinteger[Any]]:
+    """The narrowest integer type that holds ±``largest``."""
+    return next((t for t in (np.int8, np.int16, np.int32) if largest <= np.iinfo(t).max), np.int64)
+
+
+def narrowed(noisy: Ints) -> Ints:
+    """Store released values in the narrowest type, which so depends on nothing else."""
+    return noisy.astype(narrowest(max(-int(noisy.min()), int(noisy.max()))), copy=False)
+
+
+def require_graph(graph: object) -> None:
+    """Refuse another library's graph, whose node list may come from its ties."""
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"Expected a hushgraph Graph, not a {type(graph).__name__}. "
+            "Make one with hushgraph.read_graph or hushgraph.as_graph, which take the roster."
+        )

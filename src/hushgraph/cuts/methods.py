@@ -1,0 +1,131 @@
+"""The list of release methods, and `release_cuts`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from hushgraph.cuts.mechanisms import hashed, pairs
+from hushgraph.cuts.mechanisms.degrees import degree_share
+from hushgraph.cuts.mechanisms.grid import checked_max_weight
+from hushgraph.cuts.mechanisms.request import Draw, Request, require_graph
+from hushgraph.cuts.releases.base import Release
+from hushgraph.cuts.releases.sets import Labels, node_sets
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.spending import Budget, spend
+
+# Up to these sizes `auto` stores every pair, in about 25 MB.
+MOST_NODES_FOR_BITS = 20_000
+MOST_NODES_FOR_NUMBERS = 5_000
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to make a release. Its privacy argument is in the docstring of ``plan``."""
+
+    plan: Callable[[Request], Draw]
+    weights: Literal["never", "optional", "required"]
+    needs_delta: bool = False
+    options: tuple[str, ...] = ()
+    unbiased: bool = True
+
+
+METHODS = {
+    "degrees-rr": Method(pairs.plan_with_degrees, "never"),
+    "hashed-rr": Method(hashed.plan_hashed, "never"),
+    "rr": Method(pairs.plan_plain, "never"),
+    "degrees-laplace": Method(pairs.plan_with_degrees, "required"),
+    "hashed-laplace": Method(hashed.plan_hashed, "required"),
+    "laplace": Method(pairs.plan_plain, "required"),
+    "gaussian": Method(pairs.plan_gaussian, "optional", needs_delta=True),
+}
+
+
+def release_cuts(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    delta: Amount = 0.0,
+    method: str = "auto",
+    max_weight: float | None = None,
+    rows: int | None = None,
+    rate: float | None = None,
+    sparsifier: Literal["local", "global"] | None = None,
+    workload: Iterable[Labels] | None = None,
+    rounds: int | None = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Release:
+    """Make one private summary that answers any number of cut questions.
+
+    If the questions are known now, `group_table` and `answer_cuts` are far more accurate.
+
+    Parameters
+    ----------
+    delta
+        For `gaussian` and the `jl` family. The other methods are pure, and don't spend it.
+    method
+        A key of `METHODS`, or "auto", which is pure and chosen from n, ε and ``max_weight`` alone.
+    max_weight
+        Count weights, each pair's clipped to this public bound. Otherwise each tie counts once.
+    rows, rate, sparsifier
+        For the `jl` family: the number of projections, the lowest share of them that a tie is
+        kept in, and whether `jl-sparsified` sets rates by degrees or by effective resistances.
+    workload, rounds
+        For `mwem`: the sets that it is fitted to, and how many of them it measures.
+    """
+    require_graph(graph)
+    if graph.size < 2:
+        raise InputError(f"A release needs 2 nodes or more, not {graph.size}. Check the roster.")
+    sets = None if workload is None else node_sets(graph.roster, workload)
+    amounts = exact_epsilon(epsilon), exact_delta(delta), checked_max_weight(max_weight)
+    request = Request(graph.size, *amounts, rows, rate, sparsifier, sets, rounds)
+    name = choose_method(request) if method == "auto" else method
+    chosen = _checked_method(name, request)
+    draw = chosen.plan(request)
+    privacy, source = spend(
+        f"release ({name})",
+        epsilon=request.epsilon,
+        delta=request.delta if chosen.needs_delta else Fraction(0),
+        model="central",
+        nodes=graph.node_source,
+        max_weight=request.max_weight,
+        ledger=ledger,
+        insecure_seed=insecure_seed,
+    )
+    kind, parameters, arrays = draw(graph, source)
+    return kind(graph.roster, privacy, name, parameters, arrays)
+
+
+def choose_method(request: Request) -> str:
+    """The method of `auto`: the most accurate pure one whose file is of a handy size."""
+    weighted = request.max_weight is not None
+    noise = "laplace" if weighted else "rr"
+    if request.size > (MOST_NODES_FOR_NUMBERS if weighted else MOST_NODES_FOR_BITS):
+        return f"hashed-{noise}"
+    share = degree_share(request.size, request.epsilon, pairs.pair_grid(request), optional=True)
+    return f"degrees-{noise}" if share else noise
+
+
+def _checked_method(name: str, request: Request) -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from auto, {', '.join(METHODS)}.")
+    method = METHODS[name]
+    if method.needs_delta and not request.delta:
+        raise InputError(
+            f"The method {name!r} needs a delta above 0. Try 1e-6, or 'auto', which needs none."
+        )
+    if method.weights == "never" and request.max_weight is not None:
+        raise InputError(f"The method {name!r} takes no weights. Use 'auto', or drop max_weight.")
+    if method.weights == "required" and request.max_weight is None:
+        raise InputError(f"The method {name!r} is for weights. Give max_weight, or use 'auto'.")
+    for option in ("rows", "rate", "sparsifier", "workload", "rounds"):
+        if getattr(request, option) is not None and option not in method.options:
+            takers = ", ".join(key for key, other in METHODS.items() if option in other.options)
+            raise InputError(f"{option} is not an option of {name!r}. Drop it, or use {takers}.")
+    return method

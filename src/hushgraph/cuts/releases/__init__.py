@@ -1,0 +1,1 @@
+"""What is published, and how it answers queries. Never imports the graph."""

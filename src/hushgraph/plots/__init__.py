@@ -1,0 +1,1 @@
+"""Pictures of published results. Needs the extra `plots`."""

@@ -1,0 +1,82 @@
+"""A group-by-group table as a heat map."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hushgraph.cuts.releases.table import GroupTable
+from hushgraph.plots.canvas import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_NAMES = 60
+_MOST_NUMBERED = 14
+_LONGEST_NAME = 28
+_FAINT = "#f0f0f0"
+
+
+def heat_map(table: GroupTable) -> Figure:
+    """Draw a table on a log scale. Cells within two standard errors of 0 are left grey.
+
+    Save the figure with its ``savefig``.
+    """
+    count = len(table.groups)
+    side = min(max(4.5, 0.62 * count), 9.0)
+    figure = new_figure(side + 2, side + 1)
+    from matplotlib import colormaps, colors, ticker
+
+    axes = figure.add_subplot(facecolor=_FAINT)
+    clear = np.ma.masked_where(table.values <= 2 * np.nan_to_num(table.std_errors), table.values)
+    low, high = (clear.min(), clear.max()) if clear.count() else (1, 10)
+    scale = colors.LogNorm(min(low, high / 10), high)
+    palette = colors.ListedColormap(colormaps["YlGnBu"](np.linspace(0.15, 1, 256)))
+    image = axes.imshow(clear, norm=scale, cmap=palette, interpolation="none")
+    unit = "Ties" if table.privacy.max_weight is None else "Weight"
+    ticks = ticker.LogLocator(subs=(1, 2, 5) if high < 1e4 * low else (1,))
+    bar = figure.colorbar(image, shrink=0.6, ticks=ticks, format="{x:,.10g}", label=unit)
+    bar.minorticks_off()
+    bar.outline.set_visible(False)
+    _name_groups(axes, table)
+    if count <= _MOST_NUMBERED:
+        for (row, column), value in np.ndenumerate(table.values):
+            faint = clear[row, column] is np.ma.masked
+            colour = "#777777" if faint else "white" if scale(value) > 0.45 else "black"
+            text = f"{value:z,.0f}" if 10 <= high < 1e6 else f"{value:z.2g}"
+            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8)
+    axes.set_title(f"{unit} between groups, and inside them on the diagonal", fontsize=11)
+    figure.supxlabel(f"{_about_errors(table)}\n{table.privacy}", fontsize=8, color="#555555")
+    return figure
+
+
+def _name_groups(axes: Axes, table: GroupTable) -> None:
+    count = len(table.groups)
+    places = range(0, count, -(-count // _MOST_NAMES))
+    names = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(table.groups[place])) for place in places]
+    names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names]
+    style: dict[str, Any] = {
+        "parse_math": False,
+        "usetex": False,
+        "fontsize": 9 if count <= 30 else 8,
+    }
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(places, names, **style, **(slant if max(map(len, names)) > 2 else {}))
+    axes.set_yticks(places, names, **style)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    if count <= _MOST_NAMES:
+        borders = np.arange(count - 1) + 0.5
+        axes.hlines(borders, -0.5, count - 0.5, colors="white", linewidth=0.6)
+        axes.vlines(borders, -0.5, count - 0.5, colors="white", linewidth=0.6)
+
+
+def _about_errors(table: GroupTable) -> str:
+    if np.isnan(table.std_errors).any():
+        return "These values are biased, and their error is not known."
+    low, high = (f"{error:,.3g}" for error in (table.std_errors.min(), table.std_errors.max()))
+    spread = low if low == high else f"{low} to {high}"
+    return f"Standard error of a cell: {spread}. Grey cells are not two of those above 0."

@@ -1,0 +1,48 @@
+"""Every method with an error formula is unbiased, and its standard errors match.
+
+Each of about 250 means is allowed 4.5 standard errors, and each deviation 25%, which is 3.9 of its
+own or more. Over new seeds the file would raise a false alarm about once in a hundred runs.
+"""
+
+import numpy as np
+import pytest
+from cut_cases import CASES, UNBIASED, between, exact_table, planted
+
+import hushgraph as hg
+
+pytestmark = pytest.mark.statistical
+
+SIZE, TRIALS = 70, 300
+SETS = [[0], [68, 69], range(10), range(23), range(0, 70, 2)]
+GROUPS = {node: node // 20 for node in range(45)}
+
+
+@pytest.mark.parametrize("case", UNBIASED)
+def test_unbiased_with_matching_errors(case):
+    graph, matrix = planted(SIZE, "max_weight" in CASES[case])
+    truth = [between(matrix, members) for members in SETS] + [between(matrix, [0, 1], [2])]
+    truth += list(exact_table(matrix, GROUPS)[np.triu_indices(3)])
+    seed, values, errors = hg.InsecureSeed(1), [], []
+    for _ in range(TRIALS):
+        release = hg.release_cuts(graph, epsilon=2, insecure_seed=seed, **CASES[case])
+        asked = [*release.cuts(SETS), release.cut([0, 1], [2])]
+        asked += [estimate for *_, estimate in release.table(GROUPS).cells()]
+        values.append([answer.value for answer in asked])
+        errors.append([answer.std_error for answer in asked])
+    misses = np.array(values) - truth
+    stated = np.sqrt(np.square(errors).mean(axis=0))
+    assert (np.abs(misses.mean(axis=0)) < 4.5 * stated / np.sqrt(TRIALS)).all()
+    np.testing.assert_allclose(misses.std(axis=0), stated, rtol=0.25)
+    assert 0.9 < (misses / errors).std() < 1.1
+
+
+@pytest.mark.parametrize("case", ["degrees-rr", "hashed-rr", "gaussian"])
+def test_joint_intervals_hold_for_every_node_at_once(case):
+    """Normal intervals would miss in over half the runs. 13 or more of 100 has odds of 0.002."""
+    graph, matrix = planted(300)
+    seed, missed = hg.InsecureSeed(2), 0
+    for _ in range(100):
+        release = hg.release_cuts(graph, epsilon=1, insecure_seed=seed, **CASES[case])
+        low, high = np.array(hg.joint_intervals(release.cuts([n] for n in range(300)))).T
+        missed += ((matrix.sum(axis=0) < low) | (high < matrix.sum(axis=0))).any()
+    assert missed < 13
