@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from hushgraph import Graph
+from hushgraph.local.estimators.noisy_graph import NoisyGraph
 
 
 def from_matrix(matrix):
@@ -15,6 +16,11 @@ def to_matrix(graph):
     matrix = np.zeros((graph.size, graph.size))
     matrix[graph.low, graph.high] = 1
     return matrix + matrix.T
+
+
+def pack(matrix):
+    rows = [np.packbits(row > 0, bitorder="little").tobytes() for row in matrix]
+    return NoisyGraph.from_rows(rows)
 
 
 def random_matrix(size, density, seed=0):

@@ -1,17 +1,10 @@
 import numpy as np
 import pytest
-from graphs import from_matrix, plain_triangles, random_matrix
+from graphs import from_matrix, pack, plain_triangles, random_matrix
 from scipy import sparse
 
 from hushgraph.kernels.bitmatrix import Band, pair_overlaps
 from hushgraph.kernels.sparse import count_triangles, neighbours
-from hushgraph.local.estimators.noisy_graph import NoisyGraph
-
-
-def pack(matrix):
-    return NoisyGraph.from_rows(
-        [np.packbits(row > 0, bitorder="little").tobytes() for row in matrix]
-    )
 
 
 def around(*edges):

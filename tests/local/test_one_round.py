@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from graphs import all_matrices, clique, empty, from_matrix, plain_triangles, random_matrix
+from graphs import all_matrices, clique, empty, from_matrix, pack, plain_triangles, random_matrix
 
 import hushgraph as hg
 from hushgraph.kernels.sparse import lower_neighbours
@@ -20,12 +20,6 @@ RESPONSE = RandomizedResponse.at(Fraction(1))
 
 def count(graph, epsilon=1.0, **options):
     return hg.triangles(graph, epsilon=epsilon, model="local", rounds=1, **options)
-
-
-def pack(matrix):
-    return NoisyGraph.from_rows(
-        [np.packbits(row > 0, bitorder="little").tobytes() for row in matrix]
-    )
 
 
 def unpack(noisy):

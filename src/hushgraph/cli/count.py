@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import Epsilon, LedgerFile, open_ledger
+from hushgraph.cli.options import Epsilon, LedgerFile, MaxDownload, open_ledger
 from hushgraph.cli.output import JsonFlag, print_estimate
 
 
@@ -21,6 +21,7 @@ def count(
     rounds: Annotated[
         int | None, typer.Option(help="1 or 2 (the default), in the local model.")
     ] = None,
+    max_download: MaxDownload = None,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -30,5 +31,12 @@ def count(
 
     exact_epsilon(epsilon)
     budget = open_ledger(ledger)
-    estimate = triangles(source.load(), epsilon=epsilon, model=model, rounds=rounds, ledger=budget)
+    estimate = triangles(
+        source.load(),
+        epsilon=epsilon,
+        model=model,
+        rounds=rounds,
+        max_download=max_download,
+        ledger=budget,
+    )
     print_estimate(statistic, estimate, as_json=as_json)

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 Epsilon = Annotated[
     float, typer.Option(help="The privacy loss to spend. Less is more private; 1 is common.")
 ]
+MaxDownload = Annotated[
+    int | None,
+    typer.Option(metavar="BYTES", help="The most that a participant reads between two rounds."),
+]
 LedgerFile = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="FILE", help="Charge this budget, from `budget create`."),

@@ -141,20 +141,40 @@ def band_triangles(upper: Words, lower_start: int, lower: Words) -> int:
 
 
 @njit(cache=True, nogil=True)
-def band_columns(start: int, words: Words, nodes: Ints) -> Words:
-    """For each of the nodes, pack which rows of a band hold it: one vector for each node."""
-    columns = np.zeros((len(nodes), VECTOR_WORDS), dtype=np.uint64)
+def add_band_to_rows(start: int, words: Words, nodes: Ints, rows: Words) -> None:
+    """Set, in the full row of each of the sorted nodes, the bits that one band holds."""
+    block = np.empty((64, VECTOR_WORDS), dtype=np.uint64)
+    transposed = -1
     for slot, node in enumerate(nodes):
         if node >= start + len(words):
-            continue
-        word, shift = np.uint64(node >> 6), np.uint64(node & 63)
-        for first in range(0, len(words), 64):
-            rows = words[first : first + 64]
-            packed = np.uint64(0)
-            for index in range(len(rows)):
-                packed |= ((rows[index, word] >> shift) & np.uint64(1)) << np.uint64(index)
-            columns[slot, first >> 6] = packed
-    return columns
+            break
+        if node >> 6 != transposed:
+            transposed = node >> 6
+            block[:] = 0
+            for index in range(len(words)):
+                block[index & 63, index >> 6] = words[index, transposed]
+            _transpose(block)
+        for word in range(VECTOR_WORDS):
+            rows[slot, (start >> 6) + word] |= block[node & 63, word]
+        if node >= start:
+            for word in range(words.shape[1]):
+                rows[slot, word] |= words[node - start, word]
+
+
+@njit(cache=True, nogil=True)
+def _transpose(block: Words) -> None:
+    """Transpose each column of 64 words as a square of bits, by swapping ever smaller corners."""
+    mask = np.uint64(0xFFFFFFFF)
+    for half in (32, 16, 8, 4, 2, 1):
+        shift = np.uint64(half)
+        for top in range(64):
+            if not top & half:
+                upper, lower = block[top], block[top + half]
+                for word in range(VECTOR_WORDS):
+                    swapped = ((upper[word] >> shift) ^ lower[word]) & mask
+                    upper[word] ^= swapped << shift
+                    lower[word] ^= swapped
+        mask ^= mask << np.uint64(half >> 1)
 
 
 @njit(cache=True, nogil=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Bools, Ints
 
 
 class Lists(NamedTuple):
@@ -20,6 +20,18 @@ class Lists(NamedTuple):
         """The lists of rows ``start`` to ``stop`` alone."""
         starts = self.starts[start : stop + 1]
         return Lists(starts - starts[0], self.members[starts[0] : starts[-1]])
+
+    def keeping(self, kept: Bools) -> Lists:
+        """The lists with only those members whose entry of ``kept`` is true."""
+        if kept.all():
+            return self
+        return Lists(np.append(0, np.cumsum(kept))[self.starts], self.members[kept])
+
+    def sums(self, values: Ints) -> Ints:
+        """Add up, for each row, the values that stand beside its members."""
+        totals = np.zeros(len(values) + 1, dtype=np.int64)
+        np.cumsum(values, out=totals[1:])
+        return np.diff(totals[self.starts])
 
 
 def adjacency(size: int, rows: Ints, columns: Ints) -> Lists:
@@ -71,3 +83,28 @@ def _closed_pairs(starts: Ints, members: Ints) -> int:
         for member in own:
             marked[member] = 0
     return total
+
+
+def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
+    """The most neighbours that any two nodes share, whether they are tied or not."""
+    ranks = degree_ranks(size, low, high)
+    return int(_largest_overlap(*neighbours(size, ranks[low], ranks[high])))
+
+
+@njit(cache=True, nogil=True)
+def _largest_overlap(starts: Ints, members: Ints) -> int:
+    size = len(starts) - 1
+    # Counts for a node lie above its base, so that earlier nodes' counts need no clearing.
+    counts = np.zeros(size, dtype=np.uint32)
+    best = 0
+    for node in range(size):
+        base = starts[node]
+        if starts[node + 1] - base <= best:
+            break  # the degrees only fall from here
+        for middle in members[base : starts[node + 1]]:
+            for other in members[starts[middle] : starts[middle + 1]]:
+                if other >= node:
+                    break
+                counts[other] = max(counts[other], base) + 1
+                best = max(best, counts[other] - base)
+    return best

@@ -17,22 +17,22 @@ import numpy as np
 from hushgraph.arrays import Bools, Floats, Ints, Words
 from hushgraph.privacy.randomness import Randomness
 
-# Up to _DEEP, the unread digits of U move E by under 2⁻⁴², and a logarithm that is 100 units in the
-# last place off moves it by as little. Both together stay well within _MARGIN.
-_DEEP = 15.0
-_MARGIN = 2.0**-39
+# Up to DEEP, the unread digits of U move E by under 2⁻⁴², and a logarithm that is 100 units in the
+# last place off moves it by as little. Both together stay well within MARGIN.
+DEEP = 15.0
+MARGIN = 2.0**-39
 
 
 def floor_scaled(scale: Fraction, count: int, source: Randomness) -> Ints:
     """Draw ⌊scale·E⌋, which is geometric with ratio exp(−1/scale)."""
     words = source.words(count)
-    variates = _approximate(words)
-    floors = ((variates - _MARGIN) * float(scale)).astype(np.int64)
-    close = ((variates + _MARGIN) * float(scale) >= floors + 1) | (variates > _DEEP)
+    variates = approximate(words)
+    floors = ((variates - MARGIN) * float(scale)).astype(np.int64)
+    close = ((variates + MARGIN) * float(scale) >= floors + 1) | (variates > DEEP)
     for index in np.flatnonzero(close):
         floors[index] = next(
             math.floor(high * scale)
-            for low, high in _bounds(int(words[index]), source)
+            for low, high in bounds(int(words[index]), source)
             if math.floor(low * scale) == math.floor(high * scale)
         )
     return floors
@@ -44,32 +44,41 @@ def exceeds(thresholds: Floats, exact: Callable[[int], Fraction], source: Random
     ``exact(i)`` is threshold i. Its float must be within 2⁻⁴² of it, unless both are above 16.
     """
     words = source.words(len(thresholds))
-    variates = _approximate(words)
+    variates = approximate(words)
     above = variates > thresholds
-    for index in np.flatnonzero((np.abs(variates - thresholds) < _MARGIN) | (variates > _DEEP)):
+    for index in np.flatnonzero((np.abs(variates - thresholds) < MARGIN) | (variates > DEEP)):
         threshold = exact(int(index))
         above[index] = next(
             low > threshold
-            for low, high in _bounds(int(words[index]), source)
+            for low, high in bounds(int(words[index]), source)
             if not low <= threshold <= high
         )
     return above
 
 
-def _approximate(words: Words) -> Floats:
+def approximate(words: Words) -> Floats:
+    """The variates whose U start with these words. Those up to DEEP are right to within MARGIN."""
     uniform = words.astype(np.float64)
     uniform += 0.5
     uniform *= 2.0**-64
     return np.negative(np.log(uniform, out=uniform), out=uniform)
 
 
-def _bounds(word: int, source: Randomness) -> Iterator[tuple[Fraction, Fraction]]:
-    """Yield ever tighter bounds on −ln U, where U starts with the digits of ``word``."""
-    prefix, digits = word, 64
+def uniform_bounds(word: int, source: Randomness) -> Iterator[tuple[Fraction, Fraction]]:
+    """Yield ever tighter bounds on the uniform real that starts with the digits of ``word``."""
+    prefix, scale = word, 2**64
     while True:
-        if prefix:
-            with localcontext(prec=digits // 2 + 20):
-                low, high = (-(Decimal(end) / 2**digits).ln() for end in (prefix + 1, prefix))
-            slack = Fraction(1, 2 ** (digits + 8))
-            yield max(Fraction(low) - slack, Fraction(0)), Fraction(high) + slack
-        prefix, digits = prefix << 64 | int(source.words(1)[0]), digits + 64
+        yield Fraction(prefix, scale), Fraction(prefix + 1, scale)
+        prefix, scale = prefix << 64 | int(source.words(1)[0]), scale << 64
+
+
+def bounds(word: int, source: Randomness) -> Iterator[tuple[Fraction, Fraction]]:
+    """Yield ever tighter bounds on the variate whose U starts with the digits of ``word``."""
+    for least, most in uniform_bounds(word, source):
+        if least:
+            width = most - least
+            with localcontext(prec=width.denominator.bit_length() // 2 + 20):
+                low, high = (
+                    -(Decimal(end.numerator) / end.denominator).ln() for end in (most, least)
+                )
+            yield max(Fraction(low) - width, Fraction(0)), Fraction(high) + width

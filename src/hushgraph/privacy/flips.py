@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hushgraph.arrays import Words
+from hushgraph.arrays import Bools, Ints, Words
 from hushgraph.privacy.randomness import Randomness
 
 _ONE = 1 << 64
@@ -67,3 +67,7 @@ class RandomizedResponse:
     def flips(self, words: int, source: Randomness) -> Words:
         """Draw the packed flips for ``64 * words`` bits."""
         return bernoulli_words(self.flip_probability, words, source)
+
+    def flips_at(self, keys: Ints, source: Randomness) -> Bools:
+        """Look up the flip of each key. It is the same whenever it is asked for."""
+        return source.words_at(keys) < math.ceil(self.flip_probability * _ONE)

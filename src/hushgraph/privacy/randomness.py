@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algorithms, modes
 
-from hushgraph.arrays import Bytes, Words
+from hushgraph.arrays import Bytes, Ints, Words
 
 _ZEROS = memoryview(bytes(1 << 16))
 _BLOCK_BYTES = 16
@@ -44,6 +44,15 @@ class Randomness:
     def words(self, count: int) -> Words:
         """Draw uniform 64-bit words."""
         return self.bytes(8 * count).view(np.uint64)
+
+    def words_at(self, keys: Ints) -> Words:
+        """Evaluate a pseudorandom function, apart from the stream: a uniform word for each key."""
+        blocks = np.zeros((2, len(keys) + 1, 2), dtype=np.uint64)
+        blocks[0, :-1, 0] = keys
+        plain, enciphered = blocks.view(np.uint8).reshape(2, -1)
+        cipher = Cipher(algorithms.AES(hmac.digest(self._key, b"function", "sha256")), modes.ECB())
+        cipher.encryptor().update_into(plain.data[:-_BLOCK_BYTES], enciphered.data)
+        return blocks[1, :-1, 0]
 
     @cached_property
     def _stream(self) -> CipherContext:

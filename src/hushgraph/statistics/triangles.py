@@ -3,32 +3,65 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 
-from hushgraph.errors import InputError
+from hushgraph.central.triangles import noisy_triangles
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.one_round import estimate_triangles, estimate_variance
+from hushgraph.local.estimators import one_round
 from hushgraph.local.one_round import collect_pairs, owned_ties, require_room_for_pairs
+from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
-from hushgraph.privacy.guarantee import Amount, Model, exact_epsilon
-from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
+from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget, spend
+from hushgraph.statistics.settings import check_graph, checked_rounds
 
 
 def triangles(
     graph: Graph,
     *,
     epsilon: Amount,
-    model: Model = "local",
-    rounds: int = 1,
+    model: Model = "central",
+    rounds: int | None = None,
+    max_download: int | None = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
-    """Count the triangles of a graph, privately and without bias."""
+    """Count the triangles of a graph, privately and without bias.
+
+    Parameters
+    ----------
+    graph
+        From `read_graph` or `as_graph`.
+    epsilon
+        The pure privacy loss of any one tie, over all that is sent or published.
+    model
+        "central" if the caller may see the graph. "local" runs, in this process, the protocol in
+        which each node adds its own noise.
+    rounds
+        In the local model, 2 (the default) or 1.
+    max_download
+        In two rounds, the most bytes that a node may read. Less traffic means more error.
+    ledger
+        A budget to charge.
+    insecure_seed
+        Repeatable noise, for experiments. It voids the guarantee.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.triangles(graph, epsilon=50, model="local", rounds=1).value)
+    1
+    """
+    check_graph(graph)
     exact = exact_epsilon(epsilon)
-    if (model, rounds) != ("local", 1):
-        raise InputError("Triangles are counted with model='local' and rounds=1.")
-    require_room_for_pairs(graph.size)
+    rounds = checked_rounds(model, rounds, max_download)
+    plan = TwoRoundPlan(graph.size, exact, max_download)
+    if rounds == 1:
+        require_room_for_pairs(graph.size)
     privacy, source = spend(
         "triangles",
         epsilon=exact,
@@ -37,7 +70,18 @@ def triangles(
         ledger=ledger,
         insecure_seed=insecure_seed,
     )
-    response = RandomizedResponse.at(exact)
+    if rounds == 0:
+        return noisy_triangles(graph, exact, source, privacy)
+    if rounds == 1:
+        return _in_one_round(graph, exact, source, privacy)
+    value, variance = run_two_rounds(owned_ties(graph), plan, source).estimate()
+    return Estimate(value, math.sqrt(variance), privacy)
+
+
+def _in_one_round(
+    graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guarantee
+) -> Estimate:
+    response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, source)
-    variance = estimate_variance(noisy, response)
-    return Estimate(estimate_triangles(noisy, response), math.sqrt(variance), privacy)
+    variance = one_round.estimate_variance(noisy, response)
+    return Estimate(one_round.estimate_triangles(noisy, response), math.sqrt(variance), privacy)

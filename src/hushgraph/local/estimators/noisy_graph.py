@@ -56,9 +56,8 @@ class NoisyGraph:
         return sum(run_tasks(count, tasks, "Counting triangles"))
 
     def full_rows(self, nodes: Ints) -> Words:
-        """Pack all the bits of each of the nodes, whoever reported them."""
-        rows = np.hstack([bitmatrix.band_columns(*band, nodes) for band in self.bands])
+        """Pack all the bits of each of the sorted nodes, whoever reported them."""
+        rows = np.zeros((len(nodes), bitmatrix.row_words(self.size)), dtype=np.uint64)
         for band in self.bands:
-            inside = (band.start <= nodes) & (nodes < band.stop)
-            rows[inside, : band.words.shape[1]] |= band.words[nodes[inside] - band.start]
+            bitmatrix.add_band_to_rows(*band, nodes, rows)
         return rows

@@ -1,0 +1,1 @@
+"""Counts by a trusted holder of the whole graph."""

@@ -1,0 +1,104 @@
+"""The collector's side of the two-round triangle count: weights for round 2, and the error bar.
+
+The count is the sum of the nodes' counts. Its variance has two parts:
+
+- each node's own noise, which shows in how its count scatters;
+- σ²·Σ c_jk², where σ² is the variance of a debiased bit, and c_jk is the number of nodes that read
+  the bit of j and k. No single report shows this, since the readers share that error.
+
+With w_j the number of j's later neighbours, c_jk ≤ √(w_j·w_k). So Σ c_jk² is at most half the sum,
+over the nodes, of (Σ √w_j over their earlier neighbours)², and that inner sum is a node's load. A
+cap on w keeps the load's noise small; what it cuts off is bounded from the degrees alone.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Bytes, Floats, Ints
+from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan
+
+# Deviations of the loads' noise that are added, so that a low draw still gives an honest bar.
+_ALLOWANCE = 0.35
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What the collector derives from the later degrees of round 1."""
+
+    levels: Bytes
+    """255·√(w/cap) for each position, from 1 to 255, or 0 for a node that is absent."""
+    cap: float
+    above_cap: float
+    """A bound on the part of Σ c_jk² that the cap hides."""
+    ceiling: float
+    """A bound on all of Σ c_jk², from the degrees alone."""
+
+
+def weigh(later_degrees: Ints, plan: TwoRoundPlan, present: Bools | None = None) -> Weights:
+    """Choose the weights. ``present`` marks the positions that answered round 1, by default all."""
+    present = np.ones(plan.size, dtype=bool) if present is None else present
+    count = int(present.sum())
+    levels = np.zeros(plan.size, dtype=np.uint8)
+    if not count:
+        return Weights(levels, 1, 0, 0)
+    # The lesser of two noisy degrees runs low, which the lift offsets.
+    lift = 1 + float(plan.degree_noise.scale) / 10
+    degrees = np.clip(later_degrees[present], 0, np.arange(count)[::-1]) + min(lift, count / 4)
+    falling = np.sort(degrees)[::-1]
+    # The node of rank r has the lesser degree in r pairs.
+    lesser = np.arange(count) * falling
+    squares = np.cumsum(lesser * falling)
+    above_caps = squares - falling * np.cumsum(lesser)
+    best = int(np.argmin(above_caps + falling * _load_deviation(plan, count)))
+    levels[present] = np.ceil(FULL_WEIGHT * np.sqrt(np.minimum(degrees / falling[best], 1)))
+    return Weights(levels, float(falling[best]), float(above_caps[best]), float(squares[-1]))
+
+
+def estimate_triangles(
+    positions: Ints, counts: Floats, loads: Ints, weights: Weights, plan: TwoRoundPlan
+) -> tuple[float, float]:
+    """Add up the reports of the nodes at these positions. Returns the sum and its variance.
+
+    The variance is an upper estimate: tight on cliques and complete bipartite graphs, and a few
+    times too large on social ones.
+    """
+    # With fewer than two nodes before it, a node closes no triangle, and reports only noise.
+    useful = np.cumsum(weights.levels > 0)[positions] > 2
+    positions, counts, loads = positions[useful], counts[useful], loads[useful]
+    shared = plan.response.variance * _squared_readers(loads, weights, plan)
+    return math.fsum(counts), _own_variance(positions, counts, plan) + shared
+
+
+def _own_variance(positions: Ints, counts: Floats, plan: TwoRoundPlan) -> float:
+    """Estimate the variance that the nodes add independently, from the squares of their counts.
+
+    A large count is mostly signal. It is charged the noise of a node with just enough neighbours
+    to close so many triangles; for a node with more, the shared part is the larger by far.
+    """
+    strides = plan.strides(positions)
+    steps = plan.largest_term * strides
+    closed = np.maximum(counts, 0)
+    implied = steps**2 * plan.count_noise.variance(np.sqrt(2 * closed / strides))
+    implied += 2 * (strides - 1) * (1 + plan.response.variance) * closed
+    scatter = np.where(counts < 0, counts**2, np.minimum(counts**2, implied))
+    least = np.sum(steps**2) * plan.count_noise.variance(np.array(0.0))
+    return float(max(scatter.sum(), least))
+
+
+def _squared_readers(loads: Ints, weights: Weights, plan: TwoRoundPlan) -> float:
+    """Estimate an upper bound on Σ c_jk²."""
+    # A true load is never negative, and Laplace noise forgets how far it has come. So a negative
+    # report can stand for its mean, 0, which keeps the square unbiased and halves its variance.
+    squares = np.where(loads > 0, loads.astype(np.float64) ** 2 - plan.load_noise.variance, 0)
+    measured = max(float(squares.sum()) / 2 / FULL_WEIGHT**2, 0)
+    allowed = measured + _ALLOWANCE * _load_deviation(plan, len(loads))
+    return min(weights.above_cap + weights.cap * allowed, weights.ceiling)
+
+
+def _load_deviation(plan: TwoRoundPlan, nodes: int) -> float:
+    """The deviation of half the sum of squared loads, in full weights, when all are truly 0."""
+    return math.sqrt(2.5 * nodes) * float(plan.load_noise.scale / FULL_WEIGHT) ** 2

@@ -1,0 +1,118 @@
+"""The two-round triangle count, run in a process that holds the whole graph."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Floats, Ints, Words
+from hushgraph.kernels.inner_pairs import toggle_listed
+from hushgraph.kernels.sparse import Lists
+from hushgraph.local.briefing import Briefing, PairBits
+from hushgraph.local.estimators.two_rounds import Weights, estimate_triangles, weigh
+from hushgraph.local.one_round import collect_pairs
+from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.tasks import run_tasks
+
+_WORK_A_BLOCK = 4_000_000  # in pairs, which take a few nanoseconds each
+
+
+@dataclass(frozen=True)
+class StoredBits:
+    """The whole noisy graph, as every node's full row."""
+
+    full_rows: Words
+
+    def bits(self, keys: Ints) -> Bools:
+        """The bits of pairs."""
+        earlier = keys & 0xFFFFFFFF
+        return self.full_rows.view(np.uint8)[keys >> 32, earlier >> 3] >> (earlier & 7) & 1 > 0
+
+    def rows(self, nodes: Ints) -> tuple[Words, Ints]:
+        """All the rows."""
+        return self.full_rows, np.arange(len(self.full_rows))
+
+
+@dataclass(frozen=True)
+class DerivedBits:
+    """A noisy graph that is never stored: each flip is a keyed pseudorandom function of its pair.
+
+    It has the distribution of `randomize_pairs`. The object holds true ties and the key.
+    """
+
+    owned: Lists
+    response: RandomizedResponse
+    source: Randomness
+
+    def bits(self, keys: Ints) -> Bools:
+        """The bits of pairs."""
+        bits = self.response.flips_at(keys, self.source)
+        toggle_listed(*self.owned, keys, bits)
+        return bits
+
+    def rows(self, nodes: Ints) -> tuple[Words, Ints]:
+        """Whole rows are what this class exists to avoid."""
+        raise TypeError("Derived bits are read pair by pair.")
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Every report of a run, by position."""
+
+    plan: TwoRoundPlan
+    pairs: PairBits
+    later_degrees: Ints
+    weights: Weights
+    counts: Floats
+    loads: Ints
+
+    def estimate(self) -> tuple[float, float]:
+        """The count of triangles, and its variance."""
+        everyone = np.arange(self.plan.size)
+        return estimate_triangles(everyone, self.counts, self.loads, self.weights, self.plan)
+
+
+def run_two_rounds(owned: Lists, plan: TwoRoundPlan, source: Randomness) -> Transcript:
+    """Run every node's randomizers for both rounds, a block of nodes at a time."""
+    everyone = np.arange(plan.size)
+    pairs: PairBits
+    if plan.has_tight_bounds:
+        pairs = StoredBits(collect_pairs(owned, plan.response, source).full_rows(everyone))
+    else:
+        pairs = DerivedBits(owned, plan.response, source.child("derived pairs"))
+    true_degrees = np.bincount(owned.members, minlength=plan.size)
+    later_degrees = randomize_later_degrees(true_degrees, plan, source.child("later degrees"))
+
+    weights = weigh(later_degrees, plan)
+    offsets = draw_offsets(plan.strides(everyone), source.child("offsets"))
+    briefing = Briefing(weights.levels, offsets, pairs)
+    work = partial(_report_block, owned, plan, briefing, source)
+    counts, loads = zip(*run_tasks(work, _blocks(owned, plan), "Round 2"), strict=True)
+    return Transcript(plan, pairs, later_degrees, weights, np.hstack(counts), np.hstack(loads))
+
+
+def draw_offsets(strides: Ints, source: Randomness) -> Ints:
+    """Draw each node's public offset into its sample of pairs."""
+    return (source.words(len(strides)) % strides.astype(np.uint64)).astype(np.int64)
+
+
+def _report_block(
+    owned: Lists, plan: TwoRoundPlan, briefing: Briefing, source: Randomness, rows: tuple[int, int]
+) -> tuple[Floats, Ints]:
+    start, stop = rows
+    own = Briefing(briefing.weights[:stop], briefing.offsets[start:stop], briefing.pairs)
+    return randomize_counts(start, owned.block(*rows), plan, own, source.child("counts", *rows))
+
+
+def _blocks(owned: Lists, plan: TwoRoundPlan) -> list[tuple[int, int]]:
+    """Split the nodes into blocks of like work. Their noise is independent however they fall."""
+    sizes = np.diff(owned.starts)
+    work = 100 + sizes * (10 + (plan.size // 1000 if plan.has_tight_bounds else sizes // 2))
+    cuts = np.flatnonzero(np.diff(np.cumsum(work) // _WORK_A_BLOCK)) + 1
+    return list(itertools.pairwise([0, *cuts.tolist(), plan.size]))

@@ -1,0 +1,36 @@
+"""The checks of arguments that all statistics share."""
+
+from __future__ import annotations
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+
+
+def check_graph(graph: object) -> None:
+    """Refuse anything but a Graph, since only that has a public list of nodes."""
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"Expected a hushgraph Graph, not {type(graph).__name__}. "
+            "Make one with read_graph(path, nodes=...) or as_graph(object, nodes=...)."
+        )
+
+
+def check_model(model: object) -> None:
+    """Refuse an unknown trust model."""
+    if model not in ("central", "local"):
+        raise InputError(f"model must be 'central' or 'local', not {model!r}.")
+
+
+def checked_rounds(model: object, rounds: int | None, max_download: int | None = None) -> int:
+    """The number of local rounds, which is 2 unless given, and 0 in the central model."""
+    check_model(model)
+    if rounds not in (None, 1, 2):
+        raise InputError(f"rounds must be 1 or 2, not {rounds!r}.")
+    if model == "central" and rounds is not None:
+        raise InputError(
+            "rounds belongs to the local model. Set model to 'local', or leave it out."
+        )
+    rounds = 0 if model == "central" else rounds or 2
+    if max_download is not None and rounds != 2:
+        raise InputError("max_download applies to two local rounds only. Leave it out.")
+    return rounds

@@ -1,0 +1,77 @@
+"""Each bias test has a false-alarm rate of 10⁻⁴, and each other bound about 10⁻³ or less."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from graphs import biclique, clique, dense_blocks, empty, to_matrix
+
+import hushgraph as hg
+from hushgraph.kernels.sparse import count_triangles, most_common_neighbours
+from hushgraph.local import plan as plans
+from hushgraph.local.briefing import Briefing
+from hushgraph.local.one_round import owned_ties
+from hushgraph.local.randomizers.triangle_counts import tally
+from hushgraph.local.two_rounds import run_two_rounds
+from hushgraph.privacy.randomness import Randomness
+
+pytestmark = pytest.mark.statistical
+
+AWKWARD = {
+    "star": biclique(1, 300),
+    "clique": clique(80),
+    "bipartite": biclique(100, 100),
+    "two hubs": biclique(2, 400),
+    "blocks": dense_blocks(6, 50),
+    "no ties": empty(200),
+    "sparse": hg.lookalike(500, 6, 0.2),
+}
+
+
+def measure(graph, trials, **options):
+    """Check bias and coverage, and return the RMSE and how many times too wide the bars are."""
+    truth, seed = count_triangles(graph.size, graph.low, graph.high), hg.InsecureSeed(5)
+    runs = [hg.triangles(graph, insecure_seed=seed, **options) for _ in range(trials)]
+    errors = np.array([run.value - truth for run in runs])
+    rmse = math.sqrt(np.mean(errors**2))
+    assert abs(errors.mean()) < 3.9 * rmse / math.sqrt(trials)
+    assert np.mean([run.interval()[0] <= truth <= run.interval()[1] for run in runs]) >= 0.9
+    return rmse, np.median([run.std_error for run in runs]) / rmse
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize("way", ["central", "local", "loose bounds", "small download"])
+def test_no_bias_and_honest_intervals_on_awkward_graphs(name, way, monkeypatch):
+    graph, options = AWKWARD[name], {"model": "central" if way == "central" else "local"}
+    if way == "loose bounds":
+        monkeypatch.setattr(plans, "MAX_NODES_FOR_TIGHT_BOUNDS", 0)
+    if way == "small download":
+        options["max_download"] = 4 * graph.size
+    measure(graph, 400, epsilon=1, **options)
+
+
+def test_the_two_round_error_matches_its_formula():
+    graph = hg.lookalike(300, 30, 0.4)
+    plan, owned = plans.TwoRoundPlan(300, Fraction(1)), owned_ties(graph)
+    order = np.argsort(graph.roster.positions)
+    earlier = np.tril(to_matrix(graph)[np.ix_(order, order)])
+    shared = plan.response.variance * (np.triu(earlier.T @ earlier, 1) ** 2).sum()
+    run = run_two_rounds(owned, plan, Randomness(b""))
+    _, bounds = tally(0, owned, plan, Briefing(run.weights.levels, np.zeros(300, int), run.pairs))
+    formula = math.sqrt(shared + plan.largest_term**2 * plan.count_noise.variance(bounds).sum())
+    assert measure(graph, 1000, epsilon=1, model="local")[0] == pytest.approx(formula, rel=0.1)
+
+
+def test_two_rounds_halve_the_published_error_on_a_real_graph(shared):
+    graph = hg.read_graph(shared / "graphs/email-eu-core.txt", nodes="public")
+    rmse, too_wide = measure(graph, 300, epsilon=1, model="local")
+    assert rmse / 105_461 < 0.118 / 2
+    assert too_wide < 3
+
+
+def test_the_central_error_is_near_one_and_a_half_times_the_largest_overlap():
+    graph = hg.lookalike(600, 60, 0.5)
+    rmse, too_wide = measure(graph, 1500, epsilon=1)
+    assert 1.35 < rmse / most_common_neighbours(graph.size, graph.low, graph.high) < 1.8
+    assert too_wide < 1.5
