@@ -52,6 +52,7 @@ def test_a_bit_depends_on_the_last_digit_of_its_probability(rest, expected):
 def test_a_variate_within_2_to_the_minus_190_of_a_step_falls_on_its_true_side(power, nudge):
     words = digits_of_exp(power, 3)
     words[-1] += nudge
+    words.append(2**63)
     is_above = nudge < 0
     assert exponentials.floor_scaled(Fraction(1), 1, Scripted(words))[0] == power - 1 + is_above
     above = exponentials.exceeds(np.array([power * 1.0]), lambda _: power, Scripted(words))

@@ -45,9 +45,10 @@ def weigh(later_degrees: Ints, plan: TwoRoundPlan, present: Bools | None = None)
     levels = np.zeros(plan.size, dtype=np.uint8)
     if not count:
         return Weights(levels, 1, 0, 0)
-    # The lesser of two noisy degrees runs low, which the lift offsets.
-    lift = 1 + float(plan.degree_noise.scale) / 10
-    degrees = np.clip(later_degrees[present], 0, np.arange(count)[::-1]) + min(lift, count / 4)
+    # A root or a minimum of noisy degrees runs low. The lift offsets that, and so does clipping
+    # them at twice what is possible, since a clique sits right at that limit.
+    lift = 1 + min(float(plan.degree_noise.scale) / 10, count / 4)
+    degrees = np.clip(later_degrees[present], 0, 2 * np.arange(count)[::-1]) + lift
     falling = np.sort(degrees)[::-1]
     # The node of rank r has the lesser degree in r pairs.
     lesser = np.arange(count) * falling
@@ -55,7 +56,9 @@ def weigh(later_degrees: Ints, plan: TwoRoundPlan, present: Bools | None = None)
     above_caps = squares - falling * np.cumsum(lesser)
     best = int(np.argmin(above_caps + falling * _load_deviation(plan, count)))
     levels[present] = np.ceil(FULL_WEIGHT * np.sqrt(np.minimum(degrees / falling[best], 1)))
-    return Weights(levels, float(falling[best]), float(above_caps[best]), float(squares[-1]))
+    in_a_clique = count * (count - 1) ** 2 * (count - 2) / 12
+    ceiling = min(float(squares[-1]), in_a_clique)
+    return Weights(levels, float(falling[best]), float(above_caps[best]), ceiling)
 
 
 def estimate_triangles(
