@@ -8,10 +8,12 @@ from .cuts.releases.table import GroupTable as GroupTable
 from .errors import InputError as InputError
 from .estimate import Estimate as Estimate
 from .evaluation.lookalike import lookalike as lookalike
+from .evaluation.trials import evaluate as evaluate
 from .files.labels import read_groups as read_groups
 from .graph.converting import as_graph as as_graph
 from .graph.model import Graph as Graph
 from .graph.reading import read_graph as read_graph
+from .plots.errors import plot_errors as plot_errors
 from .plots.heat_map import heat_map as heat_map
 from .privacy.guarantee import Guarantee as Guarantee
 from .privacy.ledger import BudgetError as BudgetError

@@ -83,11 +83,18 @@ class GraphInput:
         return read_with_notes(self.graph, nodes, options, self.drop_unknown)
 
 
-def reads_graph(*, nodes: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Spread a command's `GraphInput` parameter into arguments, with or without --nodes."""
+def reads_graph(
+    *, nodes: bool = True, optional: bool = False
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Spread a command's `GraphInput` parameter into arguments, with or without --nodes.
+
+    If GRAPH is ``optional`` and left out, the `GraphInput` has None for it.
+    """
     fields = dict(inspect.signature(GraphInput).parameters)
     if not nodes:
         del fields["nodes"]
+    if optional:
+        fields["graph"] = fields["graph"].replace(default=None)
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         own = list(inspect.signature(command, eval_str=True).parameters.values())

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hushgraph.cli import budget
+from hushgraph.cli import budget, evaluate
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
 from hushgraph.cli.example import example
@@ -26,6 +26,7 @@ app.command()(count)
 app.command()(table)
 app.command()(release)
 app.command()(query)
+app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(budget.app, name="budget")
 
 

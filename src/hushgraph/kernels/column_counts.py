@@ -43,7 +43,7 @@ def centred_sums(
         own, classes = own[order], classes[order]
         ones = pairs = first = 0
         while first < len(own):
-            stop = np.searchsorted(classes, classes[first], side="right")
+            stop = int(np.searchsorted(classes, classes[first], side="right"))
             wanted = partner_class(own[first], stride, offsets[index])
             depth = _count(rows, slots[own[first:stop]], width, planes, spare)
             _select(present, start + index, stride, wanted, columns)

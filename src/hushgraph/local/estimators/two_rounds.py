@@ -73,10 +73,10 @@ def estimate_triangles(
     useful = np.cumsum(weights.levels > 0)[positions] > 2
     positions, counts, loads = positions[useful], counts[useful], loads[useful]
     shared = plan.response.variance * _squared_readers(loads, weights, plan)
-    return math.fsum(counts), _own_variance(positions, counts, plan) + shared
+    return math.fsum(counts), _own_variance(positions, counts, loads, plan) + shared
 
 
-def _own_variance(positions: Ints, counts: Floats, plan: TwoRoundPlan) -> float:
+def _own_variance(positions: Ints, counts: Floats, loads: Ints, plan: TwoRoundPlan) -> float:
     """Estimate the variance that the nodes add independently, from the squares of their counts.
 
     A large count is mostly signal. It is charged the noise of a node with just enough neighbours
@@ -85,7 +85,11 @@ def _own_variance(positions: Ints, counts: Floats, plan: TwoRoundPlan) -> float:
     strides = plan.strides(positions)
     steps = plan.largest_term * strides
     closed = np.maximum(counts, 0)
-    implied = steps**2 * plan.count_noise.variance(np.sqrt(2 * closed / strides))
+    bounds = np.sqrt(2 * closed / strides)
+    if not plan.has_tight_bounds:
+        # The bound is then the number of neighbours itself, and a load shows at least so many.
+        bounds = np.maximum(bounds, loads / FULL_WEIGHT / strides)
+    implied = steps**2 * plan.count_noise.variance(bounds)
     implied += 2 * (strides - 1) * (1 + plan.response.variance) * closed
     scatter = np.where(counts < 0, counts**2, np.minimum(counts**2, implied))
     least = np.sum(steps**2) * plan.count_noise.variance(np.array(0.0))

@@ -1,0 +1,137 @@
+"""`hushgraph evaluate`: the group, what its commands share, and those for counts."""
+
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hushgraph.cli.graph_options import GraphInput, reads_graph
+from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.cli.tables import CsvFlag, Rows, print_csv, print_table
+from hushgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from hushgraph.graph.model import Graph
+
+app = typer.Typer(
+    help="Measure errors on a public or made-up graph, to choose ε before spending any.",
+    no_args_is_help=True,
+)
+
+NOTICE = "Not for publication: these figures come from exact values, and protect no tie."
+
+Size = Annotated[int | None, typer.Option(help="Instead of GRAPH: the nodes of a look-alike.")]
+MeanDegree = Annotated[float, typer.Option(help="The look-alike's ties for each person.")]
+Clustering = Annotated[float, typer.Option(help="The look-alike's transitivity, from 0 to 1.")]
+Trials = Annotated[int, typer.Option(help="Runs for each figure.")]
+Seed = Annotated[int, typer.Option(min=0, help="Makes the runs repeatable.")]
+PlotFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also draw a plot, as PNG, SVG or PDF.")
+]
+_FORMATS = {"epsilon": "g", "relative_rmse": ".2%", "coverage": ".0%", "width": ".1f"}
+
+
+def graph_or_lookalike(
+    source: GraphInput, size: int | None, mean_degree: float, clustering: float
+) -> "Graph":
+    """Read GRAPH, or generate a look-alike of --size nodes."""
+    from hushgraph.evaluation.lookalike import lookalike
+
+    if (source.graph is None) == (size is None):
+        raise InputError("Give either a public GRAPH, or --size for a look-alike of your own.")
+    if size is None:
+        return source.load(default_public=True)
+    return lookalike(size, mean_degree, clustering)
+
+
+def check_output(plot: Path | None, as_csv: bool, as_json: bool) -> None:
+    """Refuse before the runs what could not be written after them."""
+    from hushgraph.plots.canvas import check_picture
+
+    if as_csv and as_json:
+        raise InputError("Choose one of --csv and --json.")
+    if plot:
+        check_picture(plot, overwrite=True)
+
+
+def print_rows(rows: Rows, formats: Mapping[str, str], as_csv: bool, as_json: bool) -> None:
+    """Print measured rows, with the notice."""
+    if as_json:
+        print_json({"notice": NOTICE, "rows": rows})
+    elif as_csv:
+        print_csv(rows)
+        print(NOTICE, file=sys.stderr)
+    else:
+        print_table(rows, formats)
+        print(f"\n{NOTICE}")
+
+
+def statistic_command(statistic: str) -> Callable[..., None]:
+    """Make the command that evaluates one statistic."""
+
+    @reads_graph(optional=True)
+    def command(
+        source: GraphInput,
+        size: Size = None,
+        mean_degree: MeanDegree = 20,
+        clustering: Clustering = 0.2,
+        epsilon: Annotated[
+            list[float] | None, typer.Option(help="Repeat for several.  [default: 0.5, 1, 2]")
+        ] = None,
+        protocol: Annotated[
+            list[str] | None, typer.Option(help="Repeat for several.  [default: all]")
+        ] = None,
+        max_download: Annotated[
+            list[int] | None,
+            typer.Option(
+                metavar="BYTES", help="Also try two rounds of triangles under this bound."
+            ),
+        ] = None,
+        trials: Trials = 20,
+        seed: Seed = 0,
+        plot: PlotFile = None,
+        as_csv: CsvFlag = False,
+        as_json: JsonFlag = False,
+    ) -> None:
+        from hushgraph.evaluation.trials import evaluate
+        from hushgraph.plots.errors import plot_errors
+
+        check_output(plot, as_csv, as_json)
+        rows = evaluate(
+            graph_or_lookalike(source, size, mean_degree, clustering),
+            statistic,
+            protocols=protocol or None,
+            epsilons=epsilon or (0.5, 1, 2),
+            max_downloads=max_download or (),
+            trials=trials,
+            seed=seed,
+        )
+        print_rows(rows, _FORMATS | {"seconds": ".4f"}, as_csv, as_json)
+        if plot:
+            plot_errors(rows).savefig(plot)
+
+    return command
+
+
+app.command("triangles", help="Compare the triangle protocols.")(statistic_command("triangles"))
+
+
+@app.command()
+def scaling(
+    trials: Trials = 40,
+    seed: Seed = 0,
+    plot: PlotFile = None,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fit how local triangle errors grow with n and ε, beside their bounds."""
+    from hushgraph.evaluation.scaling import scaling as measure
+    from hushgraph.plots.errors import plot_scaling
+
+    check_output(plot, as_csv, as_json)
+    rows = measure(trials=trials, seed=seed)
+    print_rows(rows, _FORMATS | {"slope": ".2f"}, as_csv, as_json)
+    if plot:
+        plot_scaling(rows).savefig(plot)
