@@ -1,9 +1,12 @@
+from .auditing.empirical import Audit as Audit
+from .auditing.empirical import audit as audit
 from .cuts.known import answer_cuts as answer_cuts
 from .cuts.known import group_table as group_table
 from .cuts.methods import release_cuts as release_cuts
 from .cuts.releases.base import Release as Release
 from .cuts.releases.joint import joint_intervals as joint_intervals
 from .cuts.releases.loading import load_release as load_release
+from .cuts.releases.sparsifier import sparsify as sparsify
 from .cuts.releases.table import GroupTable as GroupTable
 from .errors import InputError as InputError
 from .estimate import Estimate as Estimate

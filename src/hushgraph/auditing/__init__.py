@@ -1,0 +1,1 @@
+"""Tests of privacy claims: the reconstruction attack, reductions, and an empirical ε."""

@@ -1,0 +1,32 @@
+"""The checks of arguments that the attack and the auditor share."""
+
+from __future__ import annotations
+
+from numbers import Integral, Real
+
+import numpy as np
+
+from hushgraph.errors import InputError
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    """Refuse anything but a whole number in a range."""
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(
+            f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}."
+        )
+
+
+def check_confidence(confidence: object) -> None:
+    """Refuse a confidence that is no probability, or that says nothing."""
+    if not isinstance(confidence, Real) or not 0.5 <= float(confidence) < 1:
+        raise InputError(
+            f"confidence must be at least 0.5 and below 1, not {confidence!r}. Try 0.99."
+        )
+
+
+def generator(seed: int | None) -> np.random.Generator:
+    """The source of an experiment's own choices, which protect nothing."""
+    if seed is not None:
+        check_whole("seed", seed, 0, 2**63)
+    return np.random.default_rng(seed)

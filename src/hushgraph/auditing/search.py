@@ -1,0 +1,113 @@
+"""Propose scores that may tell two graphs apart. A bad proposal costs power, never soundness."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.auditing.combinations import combined_scores
+from hushgraph.auditing.digits import CLASSES, DIGITS, contrast, histograms
+from hushgraph.auditing.sample import Sample, Score, top
+
+Kind = Literal["value", "spread", "low bits", "combination"]
+
+_CELLS_FOR_DIGITS = 1_500_000
+_NOTABLE = 2.5  # deviations
+
+
+class Proposal(NamedTuple):
+    """A score, and the kind of leak that it would show."""
+
+    kind: Kind
+    score: Score
+
+
+def propose(sample: Sample) -> list[Proposal]:
+    """Learn scores from a sample, the simplest first."""
+    suspects = _suspects(sample)
+    columns = list(map(sample.column, suspects))
+    proposals = [Proposal("value", column) for column in columns]
+    shapes = []
+    for index, column in zip(suspects, columns, strict=True):
+        proposals.append(Proposal("spread", _distance(column, sample.centres[index])))
+        proposals += [Proposal("low bits", score) for score in _by_digits(sample, column)]
+        shapes += _by_shape(sample, column)
+    proposals += [Proposal("value", shape) for shape in shapes]
+    combined = [_summed(sample, shapes)] if len(shapes) > 1 else []
+    for score in combined_scores(sample, suspects):
+        combined += [score, *_by_shape(sample, score)]
+        if " + " in score.name or " − " in score.name:
+            combined += _by_digits(sample, score)
+    return proposals + [Proposal("combination", score) for score in combined]
+
+
+def _suspects(sample: Sample) -> list[int]:
+    """The columns that differ most in mean, spread, range, shape or digits."""
+    columns = sample.varying
+    if len(columns) <= 4:
+        return sorted(columns.tolist(), key=lambda column: sample.is_summary[column]) or [0]
+    sides = sample.table[0::2], sample.table[1::2]
+    outside = [
+        np.count_nonzero((own > np.fmax.reduce(other)) | (own < np.fmin.reduce(other)), axis=0)
+        for own, other in (sides, sides[::-1])
+    ]
+    merits = np.abs(sample.shifts), np.abs(sample.size_shifts), np.maximum(*outside)
+    found = [top(merit[columns], count) for merit, count in zip(merits, (12, 5, 3), strict=True)]
+
+    rows = sample.rows_within(_CELLS_FOR_DIGITS / len(columns))
+    head = sample.table[:rows, columns]
+    shape = ((sample.scaled[:rows, columns] + 2) * 15.9).astype(np.int64)
+    for classes in (shape, *(classify(head) for classify in DIGITS.values())):
+        contrasts = contrast(histograms(classes[0::2]), histograms(classes[1::2]))
+        found.append([place for place in top(contrasts, 2) if contrasts[place] > _NOTABLE])
+    distinct = dict.fromkeys(int(columns[place]) for places in found for place in places)
+    return sorted(distinct, key=lambda column: sample.is_summary[column])
+
+
+def _distance(score: Score, centre: float) -> Score:
+    name = f"distance of {score.name} from {centre:.4g}"
+    return Score(name, lambda table: np.abs(score.of(table) - centre))
+
+
+def _by_digits(sample: Sample, score: Score) -> Iterator[Score]:
+    for name, classify in DIGITS.items():
+        yield from _odds(sample, score, name, classify)
+
+
+def _by_shape(sample: Sample, score: Score) -> Iterator[Score]:
+    """Learn the odds in bins of a score, which finds a leak in the middle of its range."""
+    values = np.sort(score.of(sample.table))
+    bins = int(np.clip(len(values) // 100, 4, CLASSES // 2))
+    edges = np.unique(values[np.arange(1, bins) * len(values) // bins])
+
+    def classify(values: Floats) -> Ints:
+        # An edge is a bin of its own, since a discrete value may sit on it.
+        return np.searchsorted(edges, values) + np.searchsorted(edges, values, side="right")
+
+    return _odds(sample, score, "histogram", classify)
+
+
+def _odds(
+    sample: Sample, score: Score, name: str, classify: Callable[[Floats], Ints]
+) -> Iterator[Score]:
+    """Score each class by its log odds, if the two graphs fill the classes differently."""
+    first, second = histograms(classify(score.of(sample.table)).reshape(-1, 2))
+    if contrast(first, second) > _NOTABLE:
+        odds = np.log((second + 2) / (first + 2))
+        name = f"log odds by the {name} of {score.name}"
+        yield Score(name, lambda table: odds[classify(score.of(table))])
+
+
+def _summed(sample: Sample, scores: list[Score]) -> Score:
+    """Add up log odds, with weights from least squares, so that repeated evidence counts once."""
+
+    def stacked(table: Floats) -> Floats:
+        return np.column_stack([score.of(table) for score in scores])
+
+    odds = stacked(sample.table)
+    sides = np.arange(len(odds)) % 2 - 0.5
+    weights = np.linalg.lstsq(odds - odds.mean(axis=0), 4 * sides, rcond=1e-6)[0]
+    return Score(f"summed log odds of {len(scores)} values", lambda table: stacked(table) @ weights)

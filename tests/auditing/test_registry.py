@@ -1,0 +1,36 @@
+import inspect
+
+import pytest
+
+import hushgraph as hg
+from hushgraph.auditing.registry import CASES
+from hushgraph.cuts.methods import METHODS
+
+ADVICE = "Add a line for each to CASES in hushgraph/auditing/registry.py."
+
+
+def test_every_spending_function_is_audited():
+    functions = {name: getattr(hg, name) for name in hg.__all__}
+    spending = {
+        name
+        for name, function in functions.items()
+        if inspect.isfunction(function) and "ledger" in inspect.signature(function).parameters
+    }
+    assert {"triangles", "release_cuts"} <= spending
+    assert not spending - {case.name.split("/")[0] for case in CASES}, ADVICE
+
+
+def test_every_release_method_is_audited():
+    audited = {case.name.split("/")[1] for case in CASES if case.name.startswith("release_cuts/")}
+    assert not {"auto", *METHODS} - audited, ADVICE
+
+
+def test_names_are_distinct():
+    assert len({case.name for case in CASES}) == len(CASES)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_each_pair_differs_in_one_tie(case):
+    first, second = ({*zip(graph.low, graph.high, strict=True)} for graph in case.pair)
+    assert len(first ^ second) == 1
+    assert case.pair[0].nodes == case.pair[1].nodes
