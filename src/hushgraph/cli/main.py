@@ -7,6 +7,7 @@ import typer
 from hushgraph.cli import budget, evaluate
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
+from hushgraph.cli.evaluate_cuts import cuts
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
 from hushgraph.cli.query import query
@@ -26,6 +27,7 @@ app.command()(count)
 app.command()(table)
 app.command()(release)
 app.command()(query)
+evaluate.app.command()(cuts)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(budget.app, name="budget")
 

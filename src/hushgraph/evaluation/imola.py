@@ -67,8 +67,8 @@ def imola_triangles(
 class _ThinnedBits(DerivedBits):
     sampling: float
 
-    def bits(self, keys: Ints) -> Bools:
-        bits = super().bits(keys)
+    def bits(self, keys: Ints, runs: Ints) -> Bools:
+        bits = super().bits(keys, runs)
         if self.sampling < 1:
             bits &= self.source.child("thinning").words_at(keys) < self.sampling * 2.0**64
         return bits

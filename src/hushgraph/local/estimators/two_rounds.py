@@ -73,7 +73,7 @@ def estimate_triangles(
     useful = np.cumsum(weights.levels > 0)[positions] > 2
     positions, counts, loads = positions[useful], counts[useful], loads[useful]
     shared = plan.response.variance * _squared_readers(loads, weights, plan)
-    return math.fsum(counts), _own_variance(positions, counts, loads, plan) + shared
+    return float(counts.sum()), _own_variance(positions, counts, loads, plan) + shared
 
 
 def _own_variance(positions: Ints, counts: Floats, loads: Ints, plan: TwoRoundPlan) -> float:
