@@ -161,8 +161,8 @@ def test_derived_bits_are_the_ties_flipped_at_the_rate_and_never_redrawn():
     derived = DerivedBits(owned_by(ties), response, Randomness(b""))
     later, earlier = np.tril_indices(500, -1)
     keys, truth = later << 32 | earlier, ties[later, earlier] > 0
-    bits = derived.bits(keys)
-    assert np.array_equal(derived.bits(keys[::-3].copy()), bits[::-3])
+    bits = derived.bits(keys, np.arange(500))
+    assert np.array_equal(derived.bits(keys[::-5].copy(), np.ones(len(keys) // 5, int)), bits[::-5])
     for side in (truth, ~truth):
         rate = np.mean(bits[side] != truth[side])
         assert rate == pytest.approx(float(response.flip_probability), abs=0.008)

@@ -54,7 +54,7 @@ def centred_sums(
                 word, shift = member >> 6, np.uint64(member & 63)
                 count = 0
                 for plane in range(depth):
-                    count += np.int64(planes[plane, word] >> shift & _ONE) << plane
+                    count += int((planes[plane, word] >> shift & _ONE) > 0) << plane
                 ones, pairs = ones + count, pairs + terms
                 bounds[index] = max(bounds[index], abs(count - centre * terms))
                 columns[word] &= ~(_ONE << shift)

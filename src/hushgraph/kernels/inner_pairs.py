@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from hushgraph.arrays import Bools, Ints
+from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sampling import partner_class
 
 
@@ -53,21 +54,34 @@ def add_runs(bits: Bools, lengths: Ints, sums: Ints) -> None:
 
 
 @njit(cache=True, nogil=True)
-def toggle_listed(starts: Ints, members: Ints, keys: Ints, bits: Bools) -> None:
-    """Invert the bit of each pair whose later node lists the earlier."""
-    # A small filter over the later node's list turns away nearly all pairs without a search.
-    seen_in = np.full(1 << 12, -1, dtype=np.int32)
-    later, listed = -1, members[:0]
-    for index, key in enumerate(keys):
-        if key >> 32 != later:
-            later = key >> 32
-            listed = members[starts[later] : starts[later + 1]]
-            for member in listed:
-                seen_in[member & 0xFFF] = later
-        earlier = key & 0xFFFFFFFF
-        if seen_in[earlier & 0xFFF] == later:
-            at = np.searchsorted(listed, earlier)
-            bits[index] ^= at < len(listed) and listed[at] == earlier
+def toggle_listed(starts: Ints, members: Ints, keys: Ints, lengths: Ints, bits: Bools) -> None:
+    """Invert the bit of each pair whose later node lists the earlier.
+
+    The keys come in runs of the given lengths. A run is sorted, and has one later node.
+    """
+    # The lists lie far apart in memory, so all are asked for before any is read.
+    spans = np.zeros((len(lengths), 2), dtype=np.int64)
+    at = 0
+    for index, length in enumerate(lengths):
+        if length:
+            spans[index, 0], spans[index, 1] = starts[keys[at] >> 32], starts[(keys[at] >> 32) + 1]
+        at += length
+    # A filter over the run turns away nearly every listed node without a search.
+    seen_in = np.zeros(1 << 15, dtype=np.uint8)
+    at = 0
+    for index, length in enumerate(lengths):
+        prefetch(members, spans[min(index + 8, len(lengths) - 1), 0])
+        run, listed = keys[at : at + length], members[spans[index, 0] : spans[index, 1]]
+        stamp = np.uint8(index)
+        for place in range(length):
+            seen_in[run[place] & 0x7FFF] = stamp
+        for place in range(len(listed)):
+            if seen_in[listed[place] & 0x7FFF] == stamp:
+                key = run[0] >> 32 << 32 | listed[place]
+                found = np.searchsorted(run, key)
+                if found < length and run[found] == key:
+                    bits[at + found] ^= True
+        at += length
 
 
 @njit(cache=True, nogil=True)

@@ -39,6 +39,19 @@ def popcount(_: Any, word: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an element into the cache. An index out of range does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        read, keep, as_data = (cgutils.int32_t(value) for value in (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep, as_data)
+
+    return types.void(array, types.int64), emit
+
+
+@intrinsic
 def masked_overlap(_: Any, rows: Any, at: Any, tile: Any, mask: Any, vectors: Any) -> Any:
     """Sum popcount(row AND tile row j) over the set bits j of a mask that is not 0.
 

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from hushgraph.arrays import Bools, Ints
+from hushgraph.kernels.intrinsics import prefetch
 
 
 class Lists(NamedTuple):
@@ -39,28 +40,54 @@ def adjacency(size: int, rows: Ints, columns: Ints) -> Lists:
     keys = rows.astype(np.int64)
     keys <<= 32
     keys |= columns
+    return _sorted_lists(size, keys)
+
+
+def neighbours(size: int, low: Ints, high: Ints) -> Lists:
+    """List each tie under both of its endpoints."""
+    return _ranked_lists(np.arange(size, dtype=np.int32), low, high, both_ways=True)
+
+
+def lower_neighbours(ranks: Ints, low: Ints, high: Ints) -> Lists:
+    """Rename the nodes by rank, and list each tie under its higher endpoint."""
+    return _ranked_lists(ranks, low, high, both_ways=False)
+
+
+def degree_ranks(size: int, low: Ints, high: Ints) -> Ints:
+    """Rank the nodes from the highest degree down."""
+    ranks = np.empty(size, dtype=np.int32)
+    ranks[np.argsort(-_degrees(size, low, high))] = np.arange(size)
+    return ranks
+
+
+def _ranked_lists(ranks: Ints, low: Ints, high: Ints, both_ways: bool) -> Lists:
+    keys = np.empty((1 + both_ways, len(low)), dtype=np.int64)
+    _fill_keys(ranks, low, high, keys)
+    return _sorted_lists(len(ranks), keys.ravel())
+
+
+def _sorted_lists(size: int, keys: Ints) -> Lists:
+    """Sort keys, each row << 32 | column, into lists."""
     keys.sort()
     starts = np.searchsorted(keys, np.arange(size + 1, dtype=np.int64) << 32)
     return Lists(starts, keys.astype(np.int32))
 
 
-def neighbours(size: int, low: Ints, high: Ints) -> Lists:
-    """List each tie under both of its endpoints."""
-    return adjacency(size, np.concatenate([low, high]), np.concatenate([high, low]))
+@njit(cache=True, nogil=True)
+def _fill_keys(ranks: Ints, low: Ints, high: Ints, keys: Ints) -> None:
+    for tie in range(len(low)):
+        first, second = np.int64(ranks[low[tie]]), np.int64(ranks[high[tie]])
+        keys[-1, tie] = min(first, second) << 32 | max(first, second)
+        keys[0, tie] = max(first, second) << 32 | min(first, second)
 
 
-def lower_neighbours(ranks: Ints, low: Ints, high: Ints) -> Lists:
-    """Rename the nodes by rank, and list each tie under its higher endpoint."""
-    first, second = ranks[low], ranks[high]
-    return adjacency(len(ranks), np.maximum(first, second), np.minimum(first, second))
-
-
-def degree_ranks(size: int, low: Ints, high: Ints) -> Ints:
-    """Rank the nodes from the highest degree down."""
-    degrees = np.bincount(low, minlength=size) + np.bincount(high, minlength=size)
-    ranks = np.empty(size, dtype=np.int32)
-    ranks[np.argsort(-degrees, kind="stable")] = np.arange(size)
-    return ranks
+@njit(cache=True, nogil=True)
+def _degrees(size: int, low: Ints, high: Ints) -> Ints:
+    degrees = np.zeros(size, dtype=np.int32)
+    for tie in range(len(low)):
+        degrees[low[tie]] += 1
+        degrees[high[tie]] += 1
+    return degrees
 
 
 def count_triangles(size: int, low: Ints, high: Ints) -> int:
@@ -76,10 +103,12 @@ def _closed_pairs(starts: Ints, members: Ints) -> int:
     total = 0
     for node in range(size):
         own = members[starts[node] : starts[node + 1]]
-        for member in own:
-            for at in range(starts[member], starts[member + 1]):
-                total += marked[members[at]]
-            marked[member] = 1
+        for at in range(starts[node], starts[node + 1]):
+            _prefetch_ahead(starts, members, at)
+            theirs = members[starts[members[at]] : starts[members[at] + 1]]
+            for place in range(len(theirs)):
+                total += marked[theirs[place]]
+            marked[members[at]] = 1
         for member in own:
             marked[member] = 0
     return total
@@ -87,8 +116,8 @@ def _closed_pairs(starts: Ints, members: Ints) -> int:
 
 def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     """The most neighbours that any two nodes share, whether they are tied or not."""
-    ranks = degree_ranks(size, low, high)
-    return int(_largest_overlap(*neighbours(size, ranks[low], ranks[high])))
+    lists = _ranked_lists(degree_ranks(size, low, high), low, high, both_ways=True)
+    return int(_largest_overlap(*lists))
 
 
 @njit(cache=True, nogil=True)
@@ -101,10 +130,19 @@ def _largest_overlap(starts: Ints, members: Ints) -> int:
         base = starts[node]
         if starts[node + 1] - base <= best:
             break  # the degrees only fall from here
-        for middle in members[base : starts[node + 1]]:
-            for other in members[starts[middle] : starts[middle + 1]]:
+        for at in range(base, starts[node + 1]):
+            _prefetch_ahead(starts, members, at)
+            for other in members[starts[members[at]] : starts[members[at] + 1]]:
                 if other >= node:
                     break
                 counts[other] = max(counts[other], base) + 1
                 best = max(best, counts[other] - base)
     return best
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _prefetch_ahead(starts: Ints, members: Ints, at: int) -> None:
+    """Ask for the lists of the members that come next, which lie anywhere in memory."""
+    last = len(members) - 1
+    prefetch(starts, members[min(at + 16, last)])
+    prefetch(members, starts[members[min(at + 8, last)]])

@@ -18,8 +18,8 @@ from hushgraph.local.estimators.noisy_graph import NoisyGraph
 class PairBits(Protocol):
     """Read access to the noisy bits, as a symmetric matrix with an empty diagonal."""
 
-    def bits(self, keys: Ints) -> Bools:
-        """The bits of pairs, each given as later << 32 | earlier."""
+    def bits(self, keys: Ints, runs: Ints) -> Bools:
+        """The bits of pairs, given as `kernels.inner_pairs.list_pairs` lists them."""
 
     def rows(self, nodes: Ints) -> tuple[Words, Ints]:
         """Packed full rows that include those of the nodes, and each position's place in them."""
@@ -58,7 +58,7 @@ class PairSample:
             sampling.copy_to_sample(start, words.view(np.uint8), stride, offset, starts, content)
         return cls(position, stride, offset, content)
 
-    def bits(self, keys: Ints) -> Bools:
+    def bits(self, keys: Ints, runs: Ints) -> Bools:
         """The bits of sampled pairs."""
         return sampling.sample_bits(self.content, self._starts, self.stride, keys)
 

@@ -29,7 +29,7 @@ class StoredBits:
 
     full_rows: Words
 
-    def bits(self, keys: Ints) -> Bools:
+    def bits(self, keys: Ints, runs: Ints) -> Bools:
         """The bits of pairs."""
         earlier = keys & 0xFFFFFFFF
         return self.full_rows.view(np.uint8)[keys >> 32, earlier >> 3] >> (earlier & 7) & 1 > 0
@@ -50,10 +50,10 @@ class DerivedBits:
     response: RandomizedResponse
     source: Randomness
 
-    def bits(self, keys: Ints) -> Bools:
+    def bits(self, keys: Ints, runs: Ints) -> Bools:
         """The bits of pairs."""
         bits = self.response.flips_at(keys, self.source)
-        toggle_listed(*self.owned, keys, bits)
+        toggle_listed(*self.owned, keys, runs, bits)
         return bits
 
     def rows(self, nodes: Ints) -> tuple[Words, Ints]:

@@ -85,6 +85,7 @@ def count_inner_bits(
     first = 0
     while first < len(owned.members):
         stop, filled = inner_pairs.list_pairs(*owned, strides, offsets, first, keys, pairs)
-        inner_pairs.add_runs(noisy.bits(keys[:filled]), pairs[first:stop], ones[first:stop])
+        runs = pairs[first:stop]
+        inner_pairs.add_runs(noisy.bits(keys[:filled], runs), runs, ones[first:stop])
         first = stop
     return ones, pairs
