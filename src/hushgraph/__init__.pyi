@@ -22,4 +22,10 @@ from .privacy.guarantee import Guarantee as Guarantee
 from .privacy.ledger import BudgetError as BudgetError
 from .privacy.ledger import Ledger as Ledger
 from .privacy.randomness import InsecureSeed as InsecureSeed
+from .statistics.degree_distribution import degree_distribution as degree_distribution
+from .statistics.degrees import degrees as degrees
+from .statistics.edges import edges as edges
+from .statistics.stars import stars as stars
+from .statistics.summary import summary as summary
+from .statistics.transitivity import transitivity as transitivity
 from .statistics.triangles import triangles as triangles

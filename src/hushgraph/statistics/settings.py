@@ -1,9 +1,46 @@
-"""The checks of arguments that all statistics share."""
+"""The steps that all statistics share: check the arguments, pay, and run a mechanism."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeVar
+
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
+from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
+from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.privacy.spending import Budget, spend
+
+Result = TypeVar("Result")
+Mechanism = Callable[[Graph, Fraction, Randomness, Guarantee], Result]
+"""Spends the given ε. The guarantee only labels the result, and may cover more than this part."""
+
+
+def publish(
+    what: str,
+    graph: Graph,
+    epsilon: Amount,
+    model: Model,
+    ledger: Budget | None,
+    insecure_seed: InsecureSeed | None,
+    *,
+    central: Mechanism[Result],
+    local: Mechanism[Result],
+) -> Result:
+    """Check, pay, and run the model's mechanism. A statistic's own checks come before this."""
+    check_graph(graph)
+    exact = exact_epsilon(epsilon)
+    check_model(model)
+    privacy, source = spend(
+        what,
+        epsilon=exact,
+        model=model,
+        nodes=graph.node_source,
+        ledger=ledger,
+        insecure_seed=insecure_seed,
+    )
+    return (central if model == "central" else local)(graph, exact, source, privacy)
 
 
 def check_graph(graph: object) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from functools import partial
 
 from hushgraph.central.triangles import noisy_triangles
 from hushgraph.estimate import Estimate
@@ -15,8 +16,8 @@ from hushgraph.local.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
-from hushgraph.privacy.spending import Budget, spend
-from hushgraph.statistics.settings import check_graph, checked_rounds
+from hushgraph.privacy.spending import Budget
+from hushgraph.statistics.settings import check_graph, checked_rounds, publish
 
 
 def triangles(
@@ -57,31 +58,41 @@ def triangles(
     1
     """
     check_graph(graph)
-    exact = exact_epsilon(epsilon)
     rounds = checked_rounds(model, rounds, max_download)
-    plan = TwoRoundPlan(graph.size, exact, max_download)
+    TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
     if rounds == 1:
         require_room_for_pairs(graph.size)
-    privacy, source = spend(
+    local = in_one_round if rounds == 1 else partial(in_two_rounds, max_download=max_download)
+    return publish(
         "triangles",
-        epsilon=exact,
-        model=model,
-        nodes=graph.node_source,
-        ledger=ledger,
-        insecure_seed=insecure_seed,
+        graph,
+        epsilon,
+        model,
+        ledger,
+        insecure_seed,
+        central=noisy_triangles,
+        local=local,
     )
-    if rounds == 0:
-        return noisy_triangles(graph, exact, source, privacy)
-    if rounds == 1:
-        return _in_one_round(graph, exact, source, privacy)
-    value, variance = run_two_rounds(owned_ties(graph), plan, source).estimate()
-    return Estimate(value, math.sqrt(variance), privacy)
 
 
-def _in_one_round(
+def in_one_round(
     graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guarantee
 ) -> Estimate:
+    """Count the triangles in everyone's randomized responses."""
     response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, source)
     variance = one_round.estimate_variance(noisy, response)
     return Estimate(one_round.estimate_triangles(noisy, response), math.sqrt(variance), privacy)
+
+
+def in_two_rounds(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    max_download: int | None = None,
+) -> Estimate:
+    """Run the protocol of `local.plan`."""
+    plan = TwoRoundPlan(graph.size, epsilon, max_download)
+    value, variance = run_two_rounds(owned_ties(graph), plan, source).estimate()
+    return Estimate(value, math.sqrt(variance), privacy)

@@ -1,0 +1,70 @@
+"""A noisy degree distribution."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.errors import InputError
+from hushgraph.estimate import Estimate
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.tabular import Tabular
+
+
+@dataclass(frozen=True, eq=False)
+class DegreeDistribution(Tabular):
+    """How many nodes have each degree.
+
+    ``values[d]`` is the fitted number for degree d. These are whole, never negative, and add up to
+    the number of nodes, at the price of some bias. For an unbiased count, ask `at_least`.
+    """
+
+    values: Ints
+    privacy: Guarantee
+    tails: Floats = field(repr=False)
+    """For each degree from 0 on, an unbiased count of the nodes that have it or more."""
+    variances: Floats = field(repr=False)
+    """The variance of each of ``tails``. The last entries of both hold for all higher degrees."""
+    half_width: Callable[[float], float] | None = field(default=None, repr=False)
+    note: str | None = None
+
+    @classmethod
+    def rounded(cls, fitted_tails: Floats, *rest: Any, **named: Any) -> DegreeDistribution:
+        """Make one from a falling number of nodes with each degree or more."""
+        values = -np.diff(np.rint(fitted_tails).astype(np.int64), append=0)
+        return cls(np.trim_zeros(values, "b"), *rest, **named)
+
+    @property
+    def degrees(self) -> Ints:
+        """The degree that each of ``values`` counts."""
+        return np.arange(len(self.values))
+
+    def at_least(self, degree: int) -> Estimate:
+        """Count, without bias, the nodes that have this degree or a higher one."""
+        if not isinstance(degree, Integral) or degree < 0:
+            raise InputError(f"A degree is a whole number from 0, not {degree!r}.")
+        at = min(degree, len(self.tails) - 1)
+        std_error = math.sqrt(self.variances[at])
+        half_width = self.half_width if std_error else None
+        return Estimate(float(self.tails[at]), std_error, self.privacy, self.note, half_width)
+
+    def columns(self) -> dict[str, Any]:
+        """Each degree, its fitted number of nodes, and the unbiased tail with its error."""
+        shown = len(self.values)
+        return {
+            "degree": self.degrees.tolist(),
+            "count": self.values.tolist(),
+            "at_least": self.tails[:shown].round(2).tolist(),
+            "at_least_std_error": np.sqrt(self.variances[:shown]).round(2).tolist(),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """The columns and the guarantee, for JSON."""
+        note = {"note": self.note} if self.note else {}
+        return {**self.columns(), **self.privacy.to_dict(), **note}

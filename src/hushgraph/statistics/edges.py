@@ -1,0 +1,53 @@
+"""`edges`."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+
+from hushgraph.central.degrees import noisy_edges
+from hushgraph.estimate import Estimate
+from hushgraph.graph.model import Graph
+from hushgraph.local.estimators.degrees import as_estimate, estimate_edges
+from hushgraph.local.randomizers.degrees import randomize_degrees
+from hushgraph.privacy.guarantee import Amount, Guarantee, Model
+from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.privacy.spending import Budget
+from hushgraph.statistics.settings import publish
+
+
+def edges(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: Model = "central",
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Estimate:
+    """Count the ties, privately and without bias. The arguments are those of `triangles`.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.edges(graph, epsilon=50).value
+    4.0
+    """
+    return publish(
+        "edges", graph, epsilon, model, ledger, insecure_seed, central=noisy_edges, local=_locally
+    )
+
+
+def _locally(graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guarantee) -> Estimate:
+    """Each node reports how many of its neighbours come before it on the roster.
+
+    Privacy
+    -------
+    Pure ``epsilon``: one endpoint alone counts a tie. Which one follows from comparing their two
+    labels, so no choice of roster makes both count it.
+    """
+    noise = DiscreteLaplace(1 / epsilon)
+    reports = randomize_degrees(np.bincount(graph.high, minlength=graph.size), noise, source)
+    return as_estimate(*estimate_edges(reports, noise, ends=1), privacy)

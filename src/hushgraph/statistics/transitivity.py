@@ -1,0 +1,65 @@
+"""`transitivity`."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import partial
+
+from hushgraph.central.degrees import noisy_stars
+from hushgraph.central.triangles import noisy_triangles
+from hushgraph.estimate import Estimate
+from hushgraph.graph.model import Graph
+from hushgraph.privacy.guarantee import Amount, Guarantee, Model
+from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.privacy.spending import Budget
+from hushgraph.results.ratio import Transitivity
+from hushgraph.statistics.settings import Mechanism, publish
+from hushgraph.statistics.stars import local_stars
+from hushgraph.statistics.triangles import in_two_rounds
+
+
+def transitivity(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: Model = "central",
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Transitivity:
+    """Estimate the share of 2-stars whose ends are tied, also called global clustering.
+
+    The arguments are those of `triangles`. The interval carries the error of both counts.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.transitivity(graph, epsilon=1000).value, 1)
+    0.6
+    """
+    central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
+    local = partial(_divide, in_two_rounds, local_stars, Fraction(18, 100))
+    return publish(
+        "transitivity", graph, epsilon, model, ledger, insecure_seed, central=central, local=local
+    )
+
+
+def _divide(
+    triangles: Mechanism[Estimate],
+    stars: Mechanism[Estimate],
+    stars_share: Fraction,
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+) -> Transitivity:
+    """Count both parts.
+
+    Privacy
+    -------
+    Pure ``epsilon``: the two counts have independent noise, and fixed shares that add up to it.
+    """
+    return Transitivity.of(
+        triangles(graph, epsilon * (1 - stars_share), source.child("triangles"), privacy),
+        stars(graph, epsilon * stars_share, source.child("stars"), privacy),
+    )
