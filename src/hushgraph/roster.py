@@ -12,7 +12,9 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
 
-MAX_NODES = 20_000_000
+MAX_NODES = 10_000_000
+_MANY = 200_000
+"""From this many labels on, Arrow saves more time than it takes to load."""
 
 
 class Roster:
@@ -68,7 +70,12 @@ class Roster:
 
     def find(self, labels: Iterable[Hashable]) -> Ints:
         """Find each label's index, or −1 if it is not on the roster."""
-        return np.fromiter(map(self._index.get, map(str, labels), repeat(-1)), np.int32)
+        texts = list(map(str, labels))
+        if len(texts) < _MANY:
+            return np.fromiter(map(self._index.get, texts, repeat(-1)), np.int32)
+        from hushgraph.files.texts import find_texts
+
+        return find_texts(texts, self.texts)
 
     @cached_property
     def positions(self) -> Ints:
@@ -97,7 +104,13 @@ def check_node_count(count: int) -> None:
 
 
 def _canonical_order(texts: list[str]) -> Ints:
-    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.int64)
+    order: Ints
+    if len(texts) < _MANY:
+        order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.int64)
+    else:
+        from hushgraph.files.texts import sort_texts
+
+        order = sort_texts(texts)
     # Among whole numbers of one length, the order by text is the order by value.
     last = np.iinfo(np.int32).max
     lengths = [

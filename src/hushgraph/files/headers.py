@@ -35,14 +35,14 @@ def names_one_of(cell: str, kind: frozenset[str]) -> bool:
     return bool(found & kind) and found <= kind | PERSON | QUALIFIER and "@" not in cell
 
 
-def stands_out(table: Table, row: int, column: int) -> bool:
+def stands_out(table: Table, row: int, column: int, least: int = 2) -> bool:
     """Is this cell a word above a column of numbers, dates or e-mail addresses?"""
     cells = table.head[row]
     if column >= len(cells) or not any(map(str.isalpha, cells[column])):
         return False
     shapes = [shape for shape in _SHAPES if not shape(cells[column])]
     below = [cell for cell in table.sample(column, row + 1, 500) if cell]
-    return len(below) > 1 and any(all(map(shape, below)) for shape in shapes)
+    return len(below) >= least and any(all(map(shape, below)) for shape in shapes)
 
 
 def is_title(rows: Sequence[Sequence[str]], row: int) -> bool:

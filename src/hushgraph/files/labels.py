@@ -9,12 +9,18 @@ import re
 from collections.abc import Container, Sequence
 
 from hushgraph.errors import InputError
-from hushgraph.files.cells import is_number
-from hushgraph.files.headers import GROUP, PERSON, is_title, names_one_of, stands_out
+from hushgraph.files.cells import is_number, words
+from hushgraph.files.headers import GROUP, PERSON, is_title, names_one_of, stands_out, vocabulary
 from hushgraph.files.opening import FilePath, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
 from hushgraph.files.text import WHOLE_LINES, choose_separator
+
+# Unlike "staff" or "office", these are never the name of a group.
+_SURE_NAMES = vocabulary(
+    "id name label node group department dept team class community role category cluster"
+)
+_CAPTION = vocabulary("staff list roster export exported report people employee member directory")
 
 
 def read_labels(
@@ -32,7 +38,7 @@ def read_labels(
         return _choose_list_separator(lines)
 
     with reading(path) as data:
-        table = read_table(data, choose=choose, topics=PERSON | GROUP)
+        table = read_table(data, choose=choose, known=known or (), topics=PERSON | GROUP)
         _, start, column = _layout(table, known or ())
         labels = _filled(table, column, start, "label") if len(table) > start else []
         if not labels and not allow_empty:
@@ -129,19 +135,33 @@ def _layout(
     if table.names is not None:
         return table.names, 0, _label_column(table.names)
     rows = table.head
-    wide = len(rows) > 1 and 2 * sum(len(row) > 1 for row in rows) >= len(rows)
+    wide = 2 * sum(len(row) > 1 for row in rows) >= len(rows)
     titles = 0
     for index, row in enumerate(rows[:10]):
         if row[0] in known:
             break
-        if wide and is_title(rows, index):
-            # Without a header below it, a single word is a person whose other cells are empty.
-            titles += titles == index and " " in row[-1] and not names_one_of(row[-1], PERSON)
-        elif _is_header(table, index, named):
+        below = rows[index + 1] if index + 1 < len(rows) else [""]
+        heading = wide or " " in row[0] or names_one_of(row[0], PERSON)
+        if heading and below[0].lower() in _SURE_NAMES and below[0] not in known:
+            return below, index + 2, _label_column(below)
+        if not (wide and is_title(rows, index)) and _is_header(table, index, named):
             return row, index + 1, _label_column(row)
-        elif index >= 3 or is_number(row[0]):
+        if not is_title(rows, index):
+            break
+        if titles == index and (_is_caption(row[-1]) or (wide and stands_out(table, index, 0))):
+            titles += 1
+        elif not wide:
+            # With no header below it, this is a person.
             break
     return [], titles, 0
+
+
+def _is_caption(text: str) -> bool:
+    """Is this a phrase about a list, such as "Staff in May", and not a name on it?"""
+    found = words(text)
+    if len(found) < 2 or " " not in text or "@" in text:
+        return False
+    return found[-1] in ("list", "roster") or (len(found) > 2 and bool(set(found) & _CAPTION))
 
 
 def _label_column(names: Sequence[str]) -> int:
@@ -159,11 +179,9 @@ def _is_header(table: Table, index: int, named: str | int | None) -> bool:
         return True
     if stands_out(table, index, 0):
         return True
-    if index and not all(is_title(table.head, above) for above in range(index)):
-        return False
     for column, cell in enumerate(row[1:], 1):
         chosen = cell.casefold() == str(named).casefold() and not cell.isdecimal()
-        if chosen or names_one_of(cell, GROUP | PERSON):
+        if chosen or _SURE_NAMES.issuperset(words(cell) or [""]):
             if cell not in table.cells(column, slice(index + 1, None)):
                 return True
         elif stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
@@ -177,5 +195,10 @@ def _filled(table: Table, column: int, start: int, what: str) -> list[str]:
         raise InputError(
             f"The {what} on {table.place(start + cells.index(''))} is empty. "
             "Fill it in or delete the row."
+        )
+    if what == "label" and table.width > 1 and cells[-1].lower() in ("total", "grand total"):
+        raise InputError(
+            f"The last row, on {table.place(len(table) - 1)}, looks like a total. "
+            "Delete it, or move it up if it is a person."
         )
     return cells

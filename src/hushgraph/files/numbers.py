@@ -20,16 +20,16 @@ def read_numbers(
     table: Table, column: int, start: int, rows: Ints | None = None, blank: float = np.nan
 ) -> Floats:
     """A column's weights. Each one's value follows from its own cell, or it is refused."""
+    plain = table.plain_numbers(column, start) if rows is None else None
+    if plain is not None and np.isfinite(plain).all():
+        return plain
     texts, (codes,) = table.encode([column], start)
-    try:
-        numbers = np.array(texts, dtype=np.float64)
-    except ValueError:
-        numbers = np.array([_number(text) if text else blank for text in texts])
-        # A semicolon separates cells where the comma is the decimal mark.
-        commas = any(re.search(r",\d+$", text) for text in texts)
-        unsure = ("." if commas else "") + ("" if table.separator == ";" else ",")
-        marks = map(_ONE_MARK.fullmatch, texts)
-        numbers[[mark is not None and mark[1] in unsure for mark in marks]] = np.nan
+    numbers = np.array([_number(text) if text else blank for text in texts])
+    # A semicolon separates cells where the comma is the decimal mark.
+    commas = any(text.rstrip("0123456789").endswith(",") for text in texts)
+    unsure = ("." if commas else "") + ("" if table.separator == ";" else ",")
+    marks = map(_ONE_MARK.fullmatch, texts)
+    numbers[[mark is not None and mark[1] in unsure for mark in marks]] = np.nan
     chosen = codes if rows is None else codes[rows]
     weights = numbers[chosen]
     if not np.isfinite(weights).all():

@@ -6,6 +6,7 @@ import gzip
 import io
 import os
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,20 +43,27 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _unpack(packed: bytes) -> bytes:
-    unpacked = io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(packed)) as file:
-            while block := file.read(1 << 24):
-                # The trailer states the size modulo 2³², so the count is checked too. Deflate
-                # packs at most 1,032 to 1: a larger claim is the end of a damaged file.
-                claimed = int.from_bytes(packed[-4:], "little")
-                if len(block) == 1 << 24 and claimed <= 1032 * len(packed):
-                    check_size(claimed, "Unpacked, the file (unless it is damaged)")
-                check_size(unpacked.tell() + len(block), "Unpacked, the file")
-                unpacked.write(block)
+        blocks: list[bytes] = []
+        for block in _blocks(packed):
+            blocks.append(block)
+            if len(blocks) == 64:
+                # Measure the rest without keeping it, unless the trailer's size is believable.
+                stated = int.from_bytes(packed[-4:], "little")
+                if stated <= 1032 * len(packed):  # Deflate packs no tighter.
+                    check_size(stated, "Unless it is damaged, the unpacked file")
+                if not len(packed) < stated < 20 * len(packed):
+                    deque(_blocks(packed), maxlen=0)
+        return b"".join(blocks)
     except (OSError, EOFError, zlib.error) as error:
         raise damaged("gzip", error) from None
-    return unpacked.getvalue()
+
+
+def _blocks(packed: bytes) -> Iterator[bytes]:
+    with gzip.open(io.BytesIO(packed)) as file:
+        while block := file.read(1 << 18):
+            check_size(file.tell(), "Unpacked, the file")
+            yield block
 
 
 def check_size(size: int, what: str) -> None:

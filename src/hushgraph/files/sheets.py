@@ -35,7 +35,17 @@ def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
             )
         content = book.get_sheet_by_name(found[0])
         cells = content.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        OSError,
+    ) as error:
         raise damaged("xlsx", error) from None
     margin = content.start[1] if content.start else 0
     rows = {n: list(map(text_of, row[margin:])) for n, row in enumerate(cells, 1)}

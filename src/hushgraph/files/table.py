@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.files.opening import check_cells
 
@@ -41,6 +41,13 @@ class Table(ABC):
         cells = chain.from_iterable(self.cells(column, slice(start, None)) for column in columns)
         texts, codes = encode(cells)
         return texts, codes.reshape(len(columns), -1)
+
+    def plain_numbers(self, column: int, start: int) -> Floats | None:
+        """A column's numbers, if it holds nothing else and they have decimal points."""
+        try:
+            return np.array(self.cells(column, slice(start, None)), dtype=np.float64)
+        except ValueError:
+            return None
 
     @cached_property
     def head(self) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from hushgraph.files.table import Table
 from hushgraph.files.text import choose_separator, read_text_table
@@ -12,6 +12,7 @@ def read_table(
     data: bytes,
     *,
     choose: Callable[[Sequence[str]], str] = choose_separator,
+    known: Container[str] = (),
     sheet: str | None = None,
     topics: frozenset[str] = frozenset(),
 ) -> Table:
@@ -21,7 +22,7 @@ def read_table(
 
         return read_sheet(data, sheet, topics)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
-        from hushgraph.files.arrow import read_parquet
+        from hushgraph.files.parquet import read_parquet
 
         return read_parquet(data)
-    return read_text_table(data, choose)
+    return read_text_table(data, choose, known)

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import filterfalse
+from decimal import Decimal
 from typing import TypeAlias
 from unicodedata import normalize
 
@@ -55,8 +55,12 @@ def resolve_nodes(nodes: Nodes | None) -> Roster | None:
     if isinstance(nodes, str) and nodes == "public":
         return None
     if isinstance(nodes, str | os.PathLike):
-        return Roster.of(read_labels(nodes))
-    if not isinstance(nodes, Iterable) or getattr(nodes, "ndim", 1) != 1 or _is_frame(nodes):
+        return Roster.ranked(read_labels(nodes))[0]
+    if (
+        not isinstance(nodes, Iterable)
+        or getattr(nodes, "ndim", 1) != 1
+        or hasattr(type(nodes), "columns")
+    ):
         raise InputError('nodes= takes a path, "public", or labels such as a list or one column.')
     if not isinstance(nodes, range):
         nodes = [plain(label) for label in (nodes.tolist() if hasattr(nodes, "tolist") else nodes)]
@@ -66,10 +70,6 @@ def resolve_nodes(nodes: Nodes | None) -> Roster | None:
     if not len(roster):
         raise InputError("The roster lists nobody. Give at least one label in nodes=.")
     return roster
-
-
-def _is_frame(nodes: object) -> bool:
-    return hasattr(nodes, "columns")
 
 
 def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Graph:
@@ -93,7 +93,7 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
     zeros = np.zeros_like(loops) if weights is None else (weights == 0) & ~loops
     keep = ~(loops | zeros)
     first, second = indices[first], indices[second]
-    unknown = keep & ((first < 0) | (second < 0))
+    unknown = keep & ((first | second) < 0)
     if unknown.any() and (not drop_unknown or indices.max() < 0):
         row = int(unknown.argmax())
         label = labels[(listing.first if first[row] < 0 else listing.second)[row]]
@@ -113,21 +113,24 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
     return Graph(roster, low, high, "public" if public else "roster", weights)
 
 
-def _visible(text: str) -> str:
+def _plainest(text: str) -> str:
+    """A label without what editors and spreadsheets add unasked: 7.0, or a no-break space."""
+    if re.fullmatch(r"\d+\.0|\d\.\d+E\+\d\d", text):
+        return f"{Decimal(text).normalize():f}"
     return re.sub("[\u200b\ufeff]", "", normalize("NFC", text)).replace("\xa0", " ")
 
 
 def _check_lookalikes(labels: Sequence[Hashable]) -> None:
-    """Refuse one person under two spellings that look the same: their tie would count twice."""
+    """Refuse one person under two spellings, whose ties would count twice."""
     if isinstance(labels, range):
         return
     texts = list(map(str, labels))
-    odd = [text for text in filterfalse(str.isascii, texts) if _visible(text) != text]
-    for text in sorted(set(map(_visible, odd)).intersection(texts) if odd else ()):
-        twin = next(other for other in odd if _visible(other) == text)
+    odd = [text for text in texts if not text.isascii() or text[-2:] == ".0" or "E+" in text]
+    twins = {plainest: text for text in odd if (plainest := _plainest(text)) != text}
+    for text in sorted(twins.keys() & texts if twins else ()):
         raise InputError(
-            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled with "
-            "different characters. Use one spelling."
+            f"The labels {text[:80]!a} and {twins[text][:80]!a} look the same but are spelled "
+            "differently. Use one spelling, or give a roster that lists both."
         )
 
 
@@ -137,7 +140,7 @@ def _on(listing: Listing, row: int) -> str:
 
 def _off_roster(label: str, where: str, roster: Roster, some_known: bool) -> InputError:
     def loose(text: str) -> str:
-        return _visible(text).casefold().removesuffix(".0").lstrip("0")
+        return _plainest(text).casefold().lstrip("0")
 
     wanted = loose(label)
     near = next((text for text in roster.texts if loose(text) == wanted), None)

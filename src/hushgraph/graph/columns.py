@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import combinations
 from os.path import commonprefix
 
@@ -81,7 +81,8 @@ def find_header(table: Table, options: Options, known: Container[str]) -> tuple[
     for index in range(titles):
         # With no header below it, a lone word is a tie that lacks an endpoint.
         lone = max(rows[index], key=len)
-        if len(rows[index]) < 3 and (lone in known or (" " not in lone and is_title(rows, index))):
+        person = lone in known or any(lone in row[:2] for row in rows[titles:])
+        if person or (len(rows[index]) < 3 and " " not in lone and is_title(rows, index)):
             return _commented_names(table), index
     return _commented_names(table), titles
 
@@ -122,6 +123,8 @@ def _looks_like_header(table: Table, index: int, ends: list[str], known: Contain
         return True
     if any(end in known or is_number(end) for end in ends):
         return False
+    if all(stands_out(table, index, column, least=1) for column in range(len(row))):
+        return True
     if any(stands_out(table, index, column) for column in range(len(row))):
         return not any(cell.upper() in ("NA", "N/A", "NULL", "NAN") for cell in row[2:])
     plain = PERSON | QUALIFIER | _NOT_PEOPLE
@@ -155,10 +158,12 @@ def find_endpoints(
         )
     count = _SAMPLE if table.width > 2 else 100
     samples = {c: set(table.sample(c, start, count)) - {""} for c in range(min(table.width, 12))}
+    weight = find_weight(table, names, options)
     usable = [
         column
         for column, cells in samples.items()
         if cells
+        and column != weight
         and not all(map(is_moment, cells))
         and not (column < len(names) and _names_no_person(names[column], names))
     ]
@@ -169,24 +174,33 @@ def find_endpoints(
                 f"Column {column + 1} holds dates or times, and no two other columns hold people. "
                 "Add the missing column, or name the endpoints' columns with --columns."
             )
+    check_overlap(
+        {column: samples[column] for column in {*usable, first, second}}, first, second, bool(names)
+    )
+    return first, second
+
+
+def check_overlap(samples: Mapping[int, set[str]], first: int, second: int, named: bool) -> None:
+    """Refuse the default columns if two others share far more labels, as the ends of ties do.
+
+    The ties may stop a reading, but never choose one.
+    """
 
     def overlap(pair: tuple[int, int]) -> tuple[float, int]:
         shared = len(samples[pair[0]] & samples[pair[1]])
         return shared / max(len(samples[pair[0]] | samples[pair[1]]), 1), shared
 
-    # The same people appear at both ends of ties. The data may stop a reading, but never picks one.
     share, shared = overlap((first, second))
-    for pair in combinations(usable, 2):
+    for pair in combinations(sorted(samples), 2):
         other_share, other_shared = overlap(pair)
         # Small whole weights in a later column can equal ids by chance.
-        by_chance = not names and pair[0] == first and all(map(is_number, samples[pair[1]]))
+        by_chance = not named and pair[0] == first and all(map(is_number, samples[pair[1]]))
         if other_share > max(0.15, 3 * share) and 2 * other_shared > shared and not by_chance:
             raise InputError(
                 f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a tie "
                 f"than columns {first + 1} and {second + 1}. Say which they are, as in "
                 f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
             )
-    return first, second
 
 
 def _names_no_person(name: str, names: Sequence[str]) -> bool:

@@ -16,13 +16,16 @@ from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.columns import find_endpoints, find_header, find_weight
 from hushgraph.graph.options import Options
+from hushgraph.roster import Roster
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
 _KONECT_WEIGHTED = ("positive", "posweighted", "signed", "multisigned", "weighted", "multiweighted")
 
 
-def read_edge_list(table: Table, options: Options, known: Container[str] | None) -> Listing:
-    """List a table's ties. `known` holds the roster's texts, if there is a roster."""
+def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Listing:
+    """List a table's ties. The roster, if there is one, tells people from a header's names."""
+    top = {cell for row in table.head for cell in row}
+    known = None if roster is None else top.intersection(roster.texts)
     konect = _KONECT.match(table.comments[0]) if table.comments else None
     names, start = ([], 0) if konect else find_header(table, options, known or ())
     if len(table) <= start:
@@ -49,7 +52,7 @@ def read_edge_list(table: Table, options: Options, known: Container[str] | None)
     labels, codes = table.encode(ends, start)
     undecided = not names and not konect and options.header is None
     if undecided and _first_row_is_header(table, start, labels, codes, known):
-        return read_edge_list(table, replace(options, header=True), known)
+        return read_edge_list(table, replace(options, header=True), roster)
     if not konect and not options.pair:
         _check_widths(table, names, start, labels)
     rows = _rows_of_ties(table, names, start, ends, labels, codes)

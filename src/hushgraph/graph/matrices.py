@@ -106,7 +106,7 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     size, body = len(table) - start, head[start:]
     if not stated and (named_endpoints(names) or table.width < 3):
         return None
-    if len(names) in (size, size + 1) and table.width > size:
+    if len(names) in (size, size + 1) and table.width > size > 0:
         rows, columns = table.cells(0, slice(start, None)), names[len(names) - size :]
         cornered = len(names) == size or not is_number(names[0]) or size > _WIDEST_EDGE_LIST
         numbers = all(is_number(cell) for row in body for cell in row[1:] if cell)
@@ -117,7 +117,7 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     for labels, first in [([str(n) for n in range(len(names))], top), (names, start)]:
         cells = [row for row in head[first:] if len(row) == len(names)]
         square = len(table) - first == len(names) and len(cells) == len(head) - first
-        if square and all(is_number(cell) for row in cells for cell in row):
+        if square and names and all(is_number(cell) for row in cells for cell in row):
             square_numbers = [[float(cell.replace(",", ".")) for cell in row] for row in cells]
             # A first row of numbers is a header only as pandas writes one.
             headed = first == top or not is_number(names[0]) or names[:3] in ([*"012"], [*"123"])

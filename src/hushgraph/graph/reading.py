@@ -85,7 +85,7 @@ def read_with_notes(
 
 def _read_rows(data: bytes, format: str, options: Options, roster: Roster | None) -> Listing:
     options.refuse("a table", "node_key")
-    table = read_table(data, sheet=options.sheet, topics=_SHEET_TOPICS)
+    table = read_table(data, known=roster or (), sheet=options.sheet, topics=_SHEET_TOPICS)
     if format == "matrix":
         options.refuse("a matrix", "columns", "weight")
     undecided = format == "table" and options.columns is None and options.weight is None

@@ -25,6 +25,9 @@ def read_metis(data: bytes) -> Listing:
     check_node_count(size)
     has_size, has_node_weights, has_weights = map(int, (sizes[3] or "").zfill(3))
     lead = has_size + has_node_weights * int(sizes[4] or 1)
+    # Editors trim the empty lines of the last nodes.
+    if size > 2 * len(lines) + 100:
+        raise damaged("METIS", f"it has too few lines for its {size:,} nodes")
     if any(map(str.strip, lines[size + 1 :])):
         raise damaged("METIS", f"it has more lines than its {size:,} nodes")
     rows = [line.split()[lead:] for line in lines[1 : size + 1]]
@@ -51,7 +54,9 @@ def read_metis(data: bytes) -> Listing:
 
 def looks_like_metis(data: bytes) -> bool:
     """Does the first line state the sizes of a graph in which the other lines agree?"""
-    first = re.match(rb"(?:%.*\n)*\s*(\d{1,9})[ \t]+(\d{1,12})([ \t]+\d+){0,2}[ \t\r]*\n", data)
+    first = re.match(
+        rb"(?:\xef\xbb\xbf)?(?:%.*\n)*\s*(\d{1,9})[ \t]+(\d{1,12})([ \t]+\d+){0,2}[ \t\r]*\n", data
+    )
     if first is None or not 2 < int(first[1]) < len(data):
         return False
     # An edge list has the same number of cells on every line.

@@ -53,13 +53,13 @@ def read_gml(data: bytes, weight: str | int | None, key: str | None) -> Listing:
             return f'label "{match[2]}"' if match[2][0] != '"' else match[0]
         return f"{match[1]} {numbers.setdefault(match[2].strip(chr(34)), len(numbers))}"
 
-    pattern = r'"[^"]*"|#.*|\b(id|source|target|label)\s+("[^"]*"|[^\s\][]+)'
+    pattern = r'"[^"]*"|#.*|\b(id|source|target|label)\b\s*("[^"]*"|[^\s\][]+)'
     graph = _parse("GML", re.sub(pattern, number, text))
     names = list(numbers)
     for attribute in graph.vs.attributes():
         graph.vs[attribute] = [_unescaped(value) for value in graph.vs[attribute]]
     ids = [plain(value) for value in graph.vs["id"]] if graph.vcount() and names else []
-    if len(ids) < graph.vcount() or None in ids:
+    if len(ids) < graph.vcount() or not set(ids) <= set(range(len(names))):
         raise damaged("GML", "a node has no id")
     if graph.vcount():
         graph.vs["id"] = ids = [html.unescape(names[int(str(id))]) for id in ids]
