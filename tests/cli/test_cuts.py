@@ -1,9 +1,12 @@
 import csv
 import io
+import re
 
 import pytest
 
 import hushgraph as hg
+from hushgraph.cuts.methods import METHODS
+from hushgraph.evaluation.cuts import CONTESTANTS
 
 EXACT = ("--epsilon", "1e6")
 RELEASE = ("release", "ties.csv", "--nodes", "staff.csv", *EXACT)
@@ -54,6 +57,49 @@ def test_a_formula_stays_text_in_csv(cli):
         ("Sales", "Sales", 1),
     ]
     assert "ε=1e+06" in outcome.err
+
+
+def test_a_sparse_graph_comes_out_of_a_release(cli):
+    cli(*RELEASE, "--out", "r.cuts")
+    edges = cli("query", "r.cuts", "--sparsify", "0.5", "--json").json["edges"]
+    assert {edge["source"] + edge["target"] for edge in edges} == {"adabo", "adadi", "bocy", "cydi"}
+
+
+@pytest.mark.parametrize("method", [("exponential",), ("mwem", "--workload", "staff.csv")])
+def test_a_biased_method_says_why_it_has_no_error(cli, method):
+    cli(*RELEASE, "--out", "r.cuts", "--method", *method)
+    answer = cli("query", "r.cuts", "--set", "pair.txt", "--json").json
+    assert (round(answer["value"]), answer["std_error"], answer["interval"]) == (2, None, None)
+    assert "biased" in answer["note"]
+    assert (
+        cli("query", "r.cuts", "--groups", "staff.csv", "--json").json["std_errors"][0][1] is None
+    )
+    assert "biased" in cli("query", "r.cuts", "--groups", "staff.csv", "--plot", "map.svg").out
+    assert "no intervals" in cli("query", "r.cuts", "--set", "cy.txt", "--joint").err
+
+
+def test_evaluate_runs_every_method(cli, folder):
+    options = "--groups", "staff.csv", "--rows", 64, "--trials", 2
+    rows = cli("evaluate", "cuts", "ties.csv", *options, "--json", "--plot", "all.svg").json["rows"]
+    on_groups = {row["method"]: row["rmse"] for row in rows if row["experiment"] == "release"}
+    assert on_groups.keys() == set(CONTESTANTS)
+    assert max(on_groups, key=on_groups.get) == "jl-published"
+    assert len({row["experiment"] for row in rows}) == 7
+    assert (folder / "all.svg").stat().st_size > 0
+
+
+def test_evaluate_says_what_it_left_out(cli):
+    outcome = cli(
+        "evaluate", "cuts", "--size", 50, "--method", "exponential", "--method", "rr", "--trials", 1
+    )
+    assert "s=25" in outcome.out
+    assert "up to 7 nodes" in outcome.err
+
+
+def test_the_help_names_every_method(cli):
+    assert set(METHODS) <= set(
+        re.findall(r"[\w-]+", re.sub(r"-\n\s+", "-", cli("release", "--help").out))
+    )
 
 
 def test_the_table_is_drawn(cli, folder):

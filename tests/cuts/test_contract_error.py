@@ -36,9 +36,9 @@ def test_unbiased_with_matching_errors(case):
     assert 0.9 < (misses / errors).std() < 1.1
 
 
-@pytest.mark.parametrize("case", ["degrees-rr", "hashed-rr", "gaussian"])
+@pytest.mark.parametrize("case", ["degrees-rr", "hashed-rr", "gaussian", "jl", "jl-fast"])
 def test_joint_intervals_hold_for_every_node_at_once(case):
-    """Normal intervals would miss in over half the runs. 13 or more of 100 has odds of 0.002."""
+    """For Laplace noise, normal intervals would miss far more often. Odds of 13 misses: 0.002."""
     graph, matrix = planted(300)
     seed, missed = hg.InsecureSeed(2), 0
     for _ in range(100):

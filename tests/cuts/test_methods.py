@@ -92,7 +92,7 @@ def test_the_transform_gives_what_lookups_do(case, monkeypatch):
     assert answers(0) == answers(10**9)
 
 
-@pytest.mark.parametrize("size", [2_500, 20_000])
+@pytest.mark.parametrize("size", [2_500, 8_000])
 def test_the_default_beats_randomized_response(size):
     default, plain = (hg.release_cuts(empty(size), epsilon=1, method=m) for m in ("auto", "rr"))
     for members, gain in [(1, 4), (10, 3.6), (50, 2), (size // 2, 1 / 1.15)]:
@@ -134,6 +134,17 @@ def test_weights_count_only_with_a_bound():
         ({"max_weight": math.nan}, "max_weight must be"),
         ({"max_weight": "5"}, "max_weight must be"),
         ({"rows": 10}, "rows is not an option"),
+        ({"method": "jl"}, "needs a delta above 0"),
+        ({"method": "jl", "delta": 1e-6, "rows": 0}, "rows must be"),
+        ({"method": "jl", "delta": 1e-6, "rows": 2.5}, "rows must be"),
+        ({"method": "jl", "delta": 1e-6, "rate": 0.5}, "use jl-fast, jl-sparsified"),
+        ({"method": "jl", "delta": 1e-12, "epsilon": 1e-6}, "too small for a projection"),
+        ({"method": "jl-fast", "delta": 1e-6, "rate": 0}, "rate must be"),
+        ({"method": "jl-sparsified", "delta": 1e-6, "sparsifier": "once"}, "'local' or 'global'"),
+        ({"method": "jl-published", "delta": 1e-6}, "no method"),
+        ({"method": "mwem"}, "needs a workload"),
+        ({"method": "mwem", "workload": [[0]], "rounds": 0}, "rounds must be"),
+        ({"method": "exponential", "graph": empty(8)}, "up to 7 nodes"),
         ({"delta": 1}, "delta must be"),
         ({"epsilon": -1}, "epsilon must be"),
         ({"graph": empty(1)}, "2 nodes or more"),

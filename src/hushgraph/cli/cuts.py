@@ -97,9 +97,9 @@ def release(
     If you know the groups now, use `table`: its error is far lower.
     """
     from hushgraph.cuts.methods import release_cuts
-    from hushgraph.cuts.releases.archive import check_destination
     from hushgraph.files import read_groups
     from hushgraph.privacy.guarantee import exact_epsilon
+    from hushgraph.writing import check_destination
 
     exact_epsilon(epsilon)
     for needed in (source.graph, source.nodes, workload, ledger):

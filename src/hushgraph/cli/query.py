@@ -1,7 +1,7 @@
 """`hushgraph query`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,14 +10,18 @@ from hushgraph.cli.answers import (
     JointFlag,
     OverwriteFlag,
     PlotFile,
+    Style,
     answer_rows,
     check_output,
     show_rows,
     show_table,
 )
 from hushgraph.cli.output import JsonFlag, print_estimate, print_json
-from hushgraph.cli.tables import CsvFlag
+from hushgraph.cli.tables import CsvFlag, print_csv, print_table
 from hushgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from hushgraph.cuts.releases.base import Release
 
 
 def query(
@@ -36,6 +40,10 @@ def query(
         Path | None, typer.Option(metavar="FILE", help="Labels and groups, for a whole table.")
     ] = None,
     group_column: GroupColumn = None,
+    sparsify: Annotated[
+        float | None,
+        typer.Option(metavar="ACCURACY", help="List a sparse weighted graph instead. Try 0.5."),
+    ] = None,
     joint: JointFlag = False,
     plot: PlotFile = None,
     overwrite: OverwriteFlag = False,
@@ -46,14 +54,19 @@ def query(
     from hushgraph.cuts.releases.loading import load_release
     from hushgraph.files import read_groups, read_labels
 
-    if bool(sets) == bool(groups):
-        raise InputError("Give either --set FILE, for a cut, or --groups FILE, for a table.")
-    if (to and inside) or (groups and (to or inside)):
+    if bool(sets) + bool(groups) + (sparsify is not None) != 1:
+        raise InputError(
+            "Give either --set FILE for a cut, --groups FILE for a table, or --sparsify."
+        )
+    if (to and inside) or (not sets and (to or inside)):
         raise InputError("--to and --inside each go with --set alone. Drop one option.")
-    if sets and (plot or group_column):
+    if not groups and (plot or group_column):
         raise InputError("--plot and --group-column go with --groups. Drop them, or give that.")
     style = check_output(as_csv, as_json, plot, overwrite)
     release = load_release(file)
+    if sparsify is not None:
+        _show_sparse_graph(release, sparsify, style)
+        return
     if groups:
         show_table(release.table(read_groups(groups, column=group_column)), style, joint, plot)
         return
@@ -64,7 +77,7 @@ def query(
     others = labels(to) if to else None
     paths = sets or []
     answers = [release.inside(s) if inside else release.cut(s, others) for s in map(labels, paths)]
-    if len(answers) == 1 and style != "csv":
+    if len(answers) == 1 and style != "csv" and not (joint and release.note):
         print_estimate("inside" if inside else "cut", answers[0], as_json=as_json)
         return
     rows = answer_rows([{"set": str(path)} for path in paths], answers, joint)
@@ -73,3 +86,14 @@ def query(
         print_json({"answers": rows, "joint": joint, **release.privacy.to_dict(), **note})
     else:
         show_rows(rows, answers[0], style, joint)
+
+
+def _show_sparse_graph(release: "Release", accuracy: float, style: Style) -> None:
+    from hushgraph.cuts.releases.sparsifier import sparsify
+
+    graph = sparsify(release, accuracy)
+    rows = [{"source": str(u), "target": str(v), "weight": w} for u, v, w in graph.edges()]
+    if style == "json":
+        print_json({"edges": rows, "distortion": graph.distortion, **graph.privacy.to_dict()})
+    else:
+        (print_csv if style == "csv" else print_table)(rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from hushgraph.cuts.mechanisms import hashed, pairs
+from hushgraph.cuts.mechanisms import expander, exponential, hashed, jl, mwem, pairs, sparsified
 from hushgraph.cuts.mechanisms.degrees import degree_share
 from hushgraph.cuts.mechanisms.grid import checked_max_weight
 from hushgraph.cuts.mechanisms.request import Draw, Request, require_graph
@@ -43,6 +43,14 @@ METHODS = {
     "hashed-laplace": Method(hashed.plan_hashed, "required"),
     "laplace": Method(pairs.plan_plain, "required"),
     "gaussian": Method(pairs.plan_gaussian, "optional", needs_delta=True),
+    "jl": Method(jl.plan_jl, "optional", True, ("rows",)),
+    "jl-fast": Method(jl.plan_fast, "optional", True, ("rows", "rate")),
+    "jl-expander": Method(expander.plan_expander, "optional", True, ("rows",)),
+    "jl-sparsified": Method(
+        sparsified.plan_sparsified, "optional", True, ("rows", "rate", "sparsifier")
+    ),
+    "mwem": Method(mwem.plan_mwem, "never", options=("workload", "rounds"), unbiased=False),
+    "exponential": Method(exponential.plan_exponential, "never", unbiased=False),
 }
 
 

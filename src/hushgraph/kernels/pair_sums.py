@@ -5,8 +5,11 @@ Every list of nodes is sorted and distinct.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints, Words
 from hushgraph.kernels.intrinsics import popcount
@@ -103,10 +106,11 @@ def mark_buckets(words: Words, hashes: Ints, low: Ints, high: Ints) -> None:
 
 
 @njit(cache=True, nogil=True)
-def hadamard(values: Ints) -> None:
+def hadamard(values: NDArray[Any]) -> None:
     """Apply the unscaled Walsh–Hadamard transform in place. The length is a power of 2.
 
-    It turns a convolution under XOR into a product, and in integers it is exact.
+    It turns a convolution under XOR into a product. It only adds and subtracts, in a fixed order,
+    so every machine gets the same result.
     """
     done = 1
     for block in (1 << 12, 1 << 18, len(values)):  # each fits a cache, but for the last
@@ -117,7 +121,7 @@ def hadamard(values: Ints) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _butterflies(values: Ints, span: int) -> None:
+def _butterflies(values: NDArray[Any], span: int) -> None:
     """Do the stages from ``span`` on, two at a time."""
     while 4 * span <= len(values):
         for start in range(0, len(values), 4 * span):

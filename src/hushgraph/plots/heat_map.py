@@ -79,4 +79,4 @@ def _about_errors(table: GroupTable) -> str:
         return "These values are biased, and their error is not known."
     low, high = (f"{error:,.3g}" for error in (table.std_errors.min(), table.std_errors.max()))
     spread = low if low == high else f"{low} to {high}"
-    return f"Standard error of a cell: {spread}. Grey cells are not two of those above 0."
+    return f"Standard error of a cell: {spread}. Grey: less than twice that above 0."

@@ -22,6 +22,7 @@ from hushgraph.local.randomizers.pair_bits import randomize_pairs
 from hushgraph.memory import require_memory
 from hushgraph.privacy.calibration import gaussian_variance
 from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.inversion import in_bulk
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.tasks import run_tasks
@@ -166,6 +167,6 @@ def _bit_block(
 def _value_block(
     count: int, places: Ints, steps: Ints, noise: Additive, source: Randomness
 ) -> Ints:
-    values = noise.sample(count, source)
+    values = in_bulk(noise).sample(count, source).astype(np.int64, copy=False)
     np.add.at(values, places, steps)
     return narrowed(values)

@@ -6,11 +6,8 @@ import hashlib
 import json
 import math
 import os
-import secrets
 import zipfile
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -19,6 +16,7 @@ from numpy.typing import NDArray
 
 from hushgraph.cuts.releases.table import plain_label
 from hushgraph.errors import InputError
+from hushgraph.writing import new_file
 
 FORMAT = "hushgraph-cuts"
 VERSION = 1
@@ -33,41 +31,10 @@ class Contents(NamedTuple):
     arrays: Mapping[str, NDArray[Any]]
 
 
-def check_destination(path: str | os.PathLike[str], overwrite: bool) -> None:
-    """Refuse a path at which a file can't or mustn't be written."""
-    path = Path(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a folder or a device. Name a file.")
-    if os.path.lexists(path) and not overwrite:
-        raise InputError(
-            f"{path} exists. Name another file, or replace it with --overwrite (overwrite=True)."
-        )
-    try:
-        (probe := _beside(path)).touch(exist_ok=False)
-        probe.unlink()
-    except OSError as error:
-        raise InputError(
-            f"Can't write {path}: {error.strerror}. Name a file in a folder that you may write to."
-        ) from None
-
-
 def write(path: str | os.PathLike[str], contents: Contents, overwrite: bool) -> None:
-    """Write a file under another name, and then give it its own."""
-    check_destination(path, overwrite)
-    temporary = _beside(Path(path))
-    try:
-        with temporary.open("xb") as file:
-            _pack(file, contents)
-            file.flush()
-            os.fsync(file.fileno())
-        if not overwrite:
-            # Unlike a rename, a link never replaces a file that has come since the check.
-            with suppress(OSError):
-                return os.link(temporary, path)
-            check_destination(path, overwrite)  # passes only where the disk has no links
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    """Write a file, whole or not at all."""
+    with new_file(path, overwrite) as file:
+        _pack(file, contents)
 
 
 def read(path: str | os.PathLike[str]) -> Contents:
@@ -95,10 +62,6 @@ def damaged(path: str | os.PathLike[str], cause: object) -> InputError:
         f"{path} is damaged, or is not a release ({cause}). "
         "Get a new copy of the file that `hushgraph release` wrote."
     )
-
-
-def _beside(path: Path) -> Path:
-    return path.parent / f".hushgraph-{secrets.token_hex(8)}.tmp"
 
 
 def _pack(file: IO[bytes], contents: Contents) -> None:

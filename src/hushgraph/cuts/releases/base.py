@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Floats, Ints
@@ -27,6 +28,8 @@ from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.roster import Roster
+
+MAX_DENSE_NODES = 5_000
 
 
 class Answer(NamedTuple):
@@ -99,6 +102,15 @@ class Release(ABC):
         parts = partition(self.roster, groups)
         values, errors, width = self._table(parts)
         return GroupTable(parts.names, values, errors, self.privacy, self.note, width)
+
+    def pair_weights(self) -> Floats:
+        """Estimate every pair's weight, as an n×n matrix. Each alone is mostly noise."""
+        if self.size > MAX_DENSE_NODES:
+            raise InputError(
+                f"A matrix of all pairs takes up to {MAX_DENSE_NODES:,} nodes, not {self.size:,}. "
+                "Ask the release for a table of groups instead."
+            )
+        return self._table(Partition(self.nodes, np.arange(self.size))).values
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the release, whole or not at all. An existing file is kept unless ``overwrite``."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.cuts.releases.pairs import PairRelease, Reading, bit_reading
@@ -58,7 +59,7 @@ class HashedRelease(PairRelease):
 
         buckets, hashes = self.arrays["buckets"], self.arrays["hashes"]
         if len(rows) * len(columns) > _LOOKUPS_A_BUCKET * self._count:
-            sums = self._convolve(hashes[columns])[hashes[rows]] // self._count
+            sums = np.rint(self._convolve(hashes[columns])[hashes[rows]] / self._count)
         else:
             add_up = pair_sums.bucket_bit_sums if self._is_packed else pair_sums.bucket_value_sums
             sums = add_up(buckets, hashes[rows], np.sort(hashes[columns]))
@@ -75,19 +76,20 @@ class HashedRelease(PairRelease):
     def _uses_row_sums(self, set_size: Any) -> Any:
         return 32 * set_size > self.size
 
-    def _convolve(self, hashes: Ints) -> Ints:
+    def _convolve(self, hashes: Ints) -> Floats:
         """For every hash, M times the sum of the buckets at its XOR with each of these."""
         from hushgraph.kernels.pair_sums import hadamard
 
         spectrum = self._spectrum
-        sums = np.bincount(hashes, minlength=self._count)
+        sums = np.zeros(self._count)
+        np.add.at(sums, hashes, 1)
         hadamard(sums)
         sums *= spectrum
         hadamard(sums)
         return sums
 
     @cached_property
-    def _spectrum(self) -> Ints:
+    def _spectrum(self) -> NDArray[Any]:
         from hushgraph.kernels.pair_sums import hadamard
 
         require_memory(
@@ -100,6 +102,6 @@ class HashedRelease(PairRelease):
         if self._is_packed:
             spectrum = np.unpackbits(buckets.view(np.uint8), bitorder="little").astype(np.int32)
         else:
-            spectrum = buckets.astype(np.int64)
+            spectrum = buckets.astype(float)
         hadamard(spectrum)
         return spectrum

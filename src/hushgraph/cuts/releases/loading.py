@@ -8,10 +8,15 @@ from hushgraph.cuts.releases import archive
 from hushgraph.cuts.releases.base import Release
 from hushgraph.cuts.releases.hashed import HashedRelease
 from hushgraph.cuts.releases.pairs import PairRelease
+from hushgraph.cuts.releases.projection import ProjectionRelease
+from hushgraph.cuts.releases.synthetic import FittedRelease, GraphRelease
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.roster import Roster
 
-_KINDS: dict[str, type[Release]] = {kind.kind: kind for kind in (PairRelease, HashedRelease)}
+_KINDS: dict[str, type[Release]] = {
+    kind.kind: kind
+    for kind in (PairRelease, HashedRelease, ProjectionRelease, FittedRelease, GraphRelease)
+}
 
 
 def load_release(path: str | os.PathLike[str]) -> Release:

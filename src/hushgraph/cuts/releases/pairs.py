@@ -73,15 +73,24 @@ class PairRelease(Release):
         sizes = np.bincount(group_of).astype(float)
         question = Question(self.size, sizes[:, None], sizes * (1 - np.eye(len(sizes))))
         values = self._debias(stored, question.pairs)
-        first, second, rest = factors = self._factors(question)
         if self._uses_row_sums(sizes.max()):
+            first, second, rest = self._factors(question)
             _, gaps, total_gap = self._margins
             gap = np.bincount(group_of, gaps[grouped])
             values += (first - rest) * gap[:, None] + rest * total_gap
             values += (second - rest) * gap * (question.second > 0)
-        errors = np.sqrt(sum(term.variance for term in self._errors(question, factors)))
-        values, errors = ((matrix + matrix.T) / 2 for matrix in (values, errors))
-        return Cells(values * self.parameters["step"], errors, partial(self._cell_width, sizes))
+        values = (values + values.T) * self.parameters["step"] / 2
+        return Cells(values, self._cell_errors(sizes), partial(self._cell_width, sizes))
+
+    def _cell_errors(self, sizes: Floats) -> Floats:
+        distinct, places = np.unique(sizes, return_inverse=True)
+        question = Question(self.size, distinct[:, None], np.append(distinct, 0.0))
+        terms = self._errors(question, self._factors(question))
+        variances = np.sum(np.broadcast_arrays(*(term.variance for term in terms)), axis=0)
+        between = np.triu(variances[:, :-1]) + np.triu(variances[:, :-1], 1).T
+        cells = between[np.ix_(places, places)]
+        np.fill_diagonal(cells, variances[places, -1])
+        return np.sqrt(cells)
 
     def _refine(self, stored: float, first: Ints, second: Ints) -> Answer:
         question = Question(self.size, float(len(first)), float(len(second)))

@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 
 from hushgraph.arrays import Floats
+from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTable:
+class GroupTable(Displayed):
     """The ties between each two groups, and on the diagonal those inside each. Safe to publish.
 
     ``table["Sales", "Legal"]`` is one cell as an `Estimate`.
     """
+
+    display_as = "table"
 
     groups: tuple[Hashable, ...]
     values: Floats
