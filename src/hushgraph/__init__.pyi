@@ -1,5 +1,7 @@
 from .auditing.empirical import Audit as Audit
 from .auditing.empirical import audit as audit
+from .auditing.reconstruction import Reconstruction as Reconstruction
+from .auditing.reconstruction import reconstruct as reconstruct
 from .cuts.known import answer_cuts as answer_cuts
 from .cuts.known import group_table as group_table
 from .cuts.methods import release_cuts as release_cuts
@@ -16,6 +18,7 @@ from .files.labels import read_groups as read_groups
 from .graph.converting import as_graph as as_graph
 from .graph.model import Graph as Graph
 from .graph.reading import read_graph as read_graph
+from .local.adapter import RandomizedResponseProtocol as RandomizedResponseProtocol
 from .plots.errors import plot_errors as plot_errors
 from .plots.heat_map import heat_map as heat_map
 from .privacy.guarantee import Guarantee as Guarantee
@@ -28,4 +31,7 @@ from .statistics.edges import edges as edges
 from .statistics.stars import stars as stars
 from .statistics.summary import summary as summary
 from .statistics.transitivity import transitivity as transitivity
+from .results.report import Report as Report
+from .statistics.report import report as report
 from .statistics.triangles import triangles as triangles
+from .study.participant import Participant as Participant

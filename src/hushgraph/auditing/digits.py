@@ -26,9 +26,9 @@ def _trailing_zeros(values: Floats) -> Ints:
     return np.bitwise_count((bits & -bits) - 1).astype(np.int64)
 
 
-def _lowest_bit(values: Floats) -> Ints:
-    """The power of two of the last set bit. A float sum keeps the grid of its larger term."""
-    return (_trailing_zeros(values) + (values.view(np.int64) >> 52)) % CLASSES
+def lowest_bit(values: Floats) -> Ints:
+    """The power of two of the last set bit. A float sum is on the finer grid of its two terms."""
+    return np.where(values == 0, 0, _trailing_zeros(values) + np.frexp(values)[1] - 53)
 
 
 def _mantissa_end(values: Floats) -> Ints:
@@ -54,7 +54,7 @@ DIGITS: dict[str, Callable[[Floats], Ints]] = {
     "remainder mod 63": lambda values: _whole(values) % 63,
     "remainder mod 50": lambda values: _whole(values) % 50,
     "fractional part": lambda values: _whole(values * 32) & 31,
-    "lowest set bit": _lowest_bit,
+    "lowest set bit": lambda values: lowest_bit(values) % CLASSES,
     "trailing zero bits": _trailing_zeros,
     "last bits": _mantissa_end,
     "last decimal": _decimals,

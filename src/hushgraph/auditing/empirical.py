@@ -25,7 +25,8 @@ MIN_TRIALS, MAX_TRIALS = 8, 10_000_000
 _CELLS_TO_LEARN = 30_000_000
 _CELLS_AT_ONCE = 500_000
 _MOST_TO_LEARN, _MOST_TO_CHOOSE = 25_000, 100_000
-_CAUTION = 3.5  # deviations, so that a lucky threshold among thousands seldom wins
+# In deviations. The first keeps a lucky threshold from winning; the second is for a faint leak.
+_CAUTIONS = (3.5, 2.0)
 _SIMPLER_WINS_WITHIN = 0.02
 
 
@@ -181,15 +182,19 @@ def _choose(proposals: list[Proposal], tables: Iterator[Floats], delta: float) -
     for table in tables:
         with np.errstate(all="ignore"):
             scores.append(np.array([proposal.score.of(table) for proposal in proposals]))
-    tests = [
-        max(_thresholds(proposal, row, delta), key=lambda test: test.merit)
-        for proposal, row in zip(proposals, np.hstack(scores), strict=True)
-    ]
-    best = max(test.merit for test in tests)
+    for caution in _CAUTIONS:
+        tests = [
+            max(_thresholds(proposal, row, delta, caution), key=lambda test: test.merit)
+            for proposal, row in zip(proposals, np.hstack(scores), strict=True)
+        ]
+        if (best := max(test.merit for test in tests)) > 0:
+            break
     return next(test for test in tests if test.merit >= best - _SIMPLER_WINS_WITHIN * abs(best))
 
 
-def _thresholds(proposal: Proposal, scores: Floats, delta: float) -> Iterator[_Test]:
+def _thresholds(
+    proposal: Proposal, scores: Floats, delta: float, caution: float
+) -> Iterator[_Test]:
     """The best threshold for each side of it and each input, by Wilson's limits."""
     runs = len(scores) // 2
     for sign in (1, -1):
@@ -201,9 +206,9 @@ def _thresholds(proposal: Proposal, scores: Floats, delta: float) -> Iterator[_T
             return
         odd = np.cumsum(order & 1)[ends]
         hits = np.array([ends + 1 - odd, odd])
-        centres = hits + _CAUTION**2 / 2
-        margins = _CAUTION * np.sqrt(hits * (1 - hits / runs) + _CAUTION**2 / 4)
-        lows = np.maximum(centres - margins - delta * (runs + _CAUTION**2), 1e-9)
+        centres = hits + caution**2 / 2
+        margins = caution * np.sqrt(hits * (1 - hits / runs) + caution**2 / 4)
+        lows = np.maximum(centres - margins - delta * (runs + caution**2), 1e-9)
         ratios = lows / (centres + margins)[::-1]
         likelier, place = divmod(int(ratios.argmax()), len(ends))
         threshold = float(ordered[ends[place]])

@@ -6,12 +6,13 @@ The tie joins the nodes `FIRST` and `SECOND`, except where a function says other
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
-from hushgraph.graph.model import Graph
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph, merge_pairs
 from hushgraph.roster import Roster
 
 Pair: TypeAlias = tuple[Graph, Graph]
@@ -19,13 +20,22 @@ Pair: TypeAlias = tuple[Graph, Graph]
 FIRST, SECOND = 0, 1
 
 
+def around(graph: Graph, first: Hashable, second: Hashable) -> Pair:
+    """A graph without the tie between two labels, and with it. Every tie gets the weight 1."""
+    low, high = sorted(graph.roster.indices([first, second]))
+    if low == high:
+        raise InputError(f"A tie needs two different nodes, not {first!r} twice.")
+    others = (graph.low != low) | (graph.high != high)
+    ends = graph.low[others], graph.high[others]
+    added = merge_pairs(graph.size, np.append(ends[0], low), np.append(ends[1], high))
+    return Graph(graph.roster, *ends, "public"), Graph(graph.roster, *added[:2], "public")
+
+
 def without_and_with(
-    size: int, ties: Iterable[tuple[int, int]] = (), tie: tuple[int, int] = (FIRST, SECOND)
+    size: int, ties: Sequence[tuple[int, int]] = (), tie: tuple[int, int] = (FIRST, SECOND)
 ) -> Pair:
     """The graph of these ties on the nodes 0 to size − 1, without one more tie and with it."""
-    others = [pair for pair in ties if {*pair} != {*tie}]
-    first, second = np.array([*others, tie]).T
-    return Graph.from_pairs(size, first[:-1], second[:-1]), Graph.from_pairs(size, first, second)
+    return around(Graph.from_pairs(size, *np.array([*ties, tie]).T), *tie)
 
 
 def lone_tie(size: int = 6) -> Pair:
@@ -49,8 +59,7 @@ def first_wedge(size: int = 6) -> Pair:
     return without_and_with(size, [(SECOND, 2)])
 
 
-def last_in_clique(size: int = 12) -> Pair:
-    """A clique, whose tie joins the last and the first node in the order of the local protocols."""
-    order = np.argsort(Roster(range(size)).positions).tolist()
-    ties = [(later, earlier) for later in range(size) for earlier in range(later)]
-    return without_and_with(size, ties, (order[-1], order[0]))
+def last_node(size: int, others: int) -> Pair:
+    """The tie joins the first and last in the local order. The last has that many other ties."""
+    first, *middle, last = np.argsort(Roster(range(size)).positions).tolist()
+    return without_and_with(size, [(last, node) for node in middle[:others]], (last, first))

@@ -11,12 +11,13 @@ from hushgraph.arrays import Bools, Words
 from hushgraph.auditing.neighbours import FIRST, SECOND
 from hushgraph.cuts.releases.base import Release
 from hushgraph.graph.model import Graph
-from hushgraph.local.briefing import Briefing, PairBits
+from hushgraph.kernels.sampling import sample_starts
+from hushgraph.local.briefing import Briefing, PairBits, PairSample
 from hushgraph.local.estimators.one_round import estimate_triangles, estimate_variance
 from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan
 from hushgraph.local.randomizers.triangle_counts import randomize_counts
-from hushgraph.local.two_rounds import StoredBits, run_two_rounds
+from hushgraph.local.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import InsecureSeed
 
@@ -25,7 +26,7 @@ _MOST_WORDS_AS_BITS = 16
 
 def whole_release(release: Release) -> dict[str, Any]:
     """A release's parameters, arrays and size, and its answers about the tie."""
-    between, around = release.cut([FIRST], [SECOND]), release.cut([FIRST])
+    answers = [release.cut([FIRST], [SECOND]), *release.cuts([[FIRST], [SECOND]])]
     return {
         "method": release.method,
         "parameters": release.parameters,
@@ -34,12 +35,12 @@ def whole_release(release: Release) -> dict[str, Any]:
             for name, array in release.arrays.items()
         },
         "bytes": sum(array.nbytes for array in release.arrays.values()),
-        "answers": [between.value, around.value],
-        "std_errors": [between.std_error, around.std_error],
+        "answers": [answer.value for answer in answers],
+        "std_errors": [answer.std_error for answer in answers],
     }
 
 
-def one_round_reports(graph: Graph, epsilon: Fraction, seed: InsecureSeed) -> dict[str, Any]:
+def one_round_reports(epsilon: Fraction, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
     """Every node's pair bits, padding included, and what the collector makes of them."""
     response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, seed.next_stream())
@@ -58,7 +59,7 @@ class LoosePlan(TwoRoundPlan):
         return False
 
 
-def two_round_reports(graph: Graph, plan: TwoRoundPlan, seed: InsecureSeed) -> dict[str, Any]:
+def two_round_reports(plan: TwoRoundPlan, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
     """Every report of both rounds, and what the collector makes of them."""
     transcript = run_two_rounds(owned_ties(graph), plan, seed.next_stream())
     return {
@@ -71,26 +72,21 @@ def two_round_reports(graph: Graph, plan: TwoRoundPlan, seed: InsecureSeed) -> d
     }
 
 
-def round_two_share(plan: TwoRoundPlan) -> Fraction:
-    """The part of ε that the reports of round 2 claim, whatever the collector says."""
-    return plan.count_noise.epsilon + plan.load_epsilon
-
-
-def replies_to_lies(
-    plan: TwoRoundPlan, claimed: Bools, graph: Graph, seed: InsecureSeed
-) -> dict[str, Any]:
-    """The reports of round 2, if the collector passes off ``claimed`` as the noisy graph."""
-    rows = np.zeros((graph.size, 64), dtype=np.uint8)
-    rows[:, : (graph.size + 7) // 8] = np.packbits(claimed, axis=1, bitorder="little")
+def reply_to_lie(plan: TwoRoundPlan, told: int, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
+    """The last node's reply in round 2, if each byte of its noisy pairs is ``told``."""
+    last = graph.size - 1
+    stride = int(plan.strides(np.array([last]))[0])
+    content = np.full(sample_starts(last, stride, 0)[-1], told, dtype=np.uint8)
     weights = np.full(graph.size, FULL_WEIGHT, dtype=np.uint8)
-    briefing = Briefing(weights, np.zeros(graph.size, np.int64), StoredBits(rows.view(np.uint64)))
-    counts, loads = randomize_counts(0, owned_ties(graph), plan, briefing, seed.next_stream())
-    return {"counts": counts, "loads": loads}
+    briefing = Briefing(weights, np.zeros(1, np.int64), PairSample(last, stride, 0, content))
+    owned = owned_ties(graph).block(last, graph.size)
+    count, load = randomize_counts(last, owned, plan, briefing, seed.next_stream())
+    return {"count": count, "load": load}
 
 
 def _all_bits(pairs: PairBits, size: int) -> Bools:
     later, earlier = np.tril_indices(size, -1)
-    return pairs.bits(later << 32 | earlier)
+    return pairs.bits(later << 32 | earlier, np.arange(size))
 
 
 def _bits(words: Words) -> Any:

@@ -71,7 +71,7 @@ def _add_many(parts: Parts, name: str, values: Any) -> None:
         array = np.array(values).ravel()
     except ValueError:  # its items differ in length
         array = None
-    if array is None or array.dtype.kind not in "biuf":
+    if array is None or array.dtype.kind not in "biuf" or _has_rounded(values, array):
         items = values if array is None or isinstance(values, list) else array.tolist()
         for index, item in enumerate(items):
             _add(parts, f"{name}[{index}]", item)
@@ -79,6 +79,13 @@ def _add_many(parts: Parts, name: str, values: Any) -> None:
     parts[name] = array
     if array.dtype.kind in "iu" and array.itemsize == 8 and (np.abs(array) > _EXACT).any():
         parts[f"{name} mod 2³²"] = array % 2**32
+
+
+def _has_rounded(values: Any, array: NDArray[Any]) -> bool:
+    """Whether a list's large integers may have lost their low bits among its floats."""
+    if not isinstance(values, list) or array.dtype.kind != "f":
+        return False
+    return int in map(type, values) and bool((np.abs(array) > _EXACT).any())
 
 
 class Layout:

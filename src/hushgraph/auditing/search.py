@@ -9,7 +9,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.auditing.combinations import combined_scores
-from hushgraph.auditing.digits import CLASSES, DIGITS, contrast, histograms
+from hushgraph.auditing.digits import CLASSES, DIGITS, contrast, histograms, lowest_bit
 from hushgraph.auditing.sample import Sample, Score, top
 
 Kind = Literal["value", "spread", "low bits", "combination"]
@@ -30,13 +30,16 @@ def propose(sample: Sample) -> list[Proposal]:
     suspects = _suspects(sample)
     columns = list(map(sample.column, suspects))
     proposals = [Proposal("value", column) for column in columns]
-    shapes = []
+    shapes: list[Score] = []
     for index, column in zip(suspects, columns, strict=True):
         proposals.append(Proposal("spread", _distance(column, sample.centres[index])))
-        proposals += [Proposal("low bits", score) for score in _by_digits(sample, column)]
+        for score in (*_by_digits(sample, column), _grid(column)):
+            proposals.append(Proposal("low bits", score))
         shapes += _by_shape(sample, column)
     proposals += [Proposal("value", shape) for shape in shapes]
-    combined = [_summed(sample, shapes)] if len(shapes) > 1 else []
+    votes = [vote for column in columns for vote in _vote(sample, column)]
+    evidence = {"votes": votes, "log odds": shapes}
+    combined = [_summed(sample, name, parts) for name, parts in evidence.items() if len(parts) > 1]
     for score in combined_scores(sample, suspects):
         combined += [score, *_by_shape(sample, score)]
         if " + " in score.name or " − " in score.name:
@@ -62,7 +65,8 @@ def _suspects(sample: Sample) -> list[int]:
     shape = ((sample.scaled[:rows, columns] + 2) * 15.9).astype(np.int64)
     for classes in (shape, *(classify(head) for classify in DIGITS.values())):
         contrasts = contrast(histograms(classes[0::2]), histograms(classes[1::2]))
-        found.append([place for place in top(contrasts, 2) if contrasts[place] > _NOTABLE])
+        best = top(contrasts, 2)
+        found.append(best[contrasts[best] > _NOTABLE])
     distinct = dict.fromkeys(int(columns[place]) for places in found for place in places)
     return sorted(distinct, key=lambda column: sample.is_summary[column])
 
@@ -70,6 +74,12 @@ def _suspects(sample: Sample) -> list[int]:
 def _distance(score: Score, centre: float) -> Score:
     name = f"distance of {score.name} from {centre:.4g}"
     return Score(name, lambda table: np.abs(score.of(table) - centre))
+
+
+def _grid(score: Score) -> Score:
+    """Needs no learning, so it also finds a fine grid that only one run in hundreds shows."""
+    name = f"exponent of the lowest set bit of {score.name}"
+    return Score(name, lambda table: lowest_bit(score.of(table)).astype(float))
 
 
 def _by_digits(sample: Sample, score: Score) -> Iterator[Score]:
@@ -101,8 +111,18 @@ def _odds(
         yield Score(name, lambda table: odds[classify(score.of(table))])
 
 
-def _summed(sample: Sample, scores: list[Score]) -> Score:
-    """Add up log odds, with weights from least squares, so that repeated evidence counts once."""
+def _vote(sample: Sample, score: Score) -> Iterator[Score]:
+    """Split a score where its two distributions are furthest apart, if that is far."""
+    values = score.of(sample.table)
+    order = np.argsort(values)
+    gaps = np.abs(np.cumsum(2 * (order & 1) - 1))[:-1] * (np.diff(values[order]) > 0)
+    if gaps.max() > 1.3 * np.sqrt(len(values)):
+        split = values[order[gaps.argmax()]]
+        yield Score(score.name, lambda table: (score.of(table) > split).astype(float))
+
+
+def _summed(sample: Sample, name: str, scores: list[Score]) -> Score:
+    """Add up evidence, with weights from least squares, so that repeated evidence counts once."""
 
     def stacked(table: Floats) -> Floats:
         return np.column_stack([score.of(table) for score in scores])
@@ -110,4 +130,4 @@ def _summed(sample: Sample, scores: list[Score]) -> Score:
     odds = stacked(sample.table)
     sides = np.arange(len(odds)) % 2 - 0.5
     weights = np.linalg.lstsq(odds - odds.mean(axis=0), 4 * sides, rcond=1e-6)[0]
-    return Score(f"summed log odds of {len(scores)} values", lambda table: stacked(table) @ weights)
+    return Score(f"summed {name} of {len(scores)} values", lambda table: stacked(table) @ weights)

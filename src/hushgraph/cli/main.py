@@ -4,13 +4,17 @@ import sys
 
 import typer
 
-from hushgraph.cli import budget, evaluate
+from hushgraph.cli import budget, evaluate, study
+from hushgraph.cli.attack import anticoncentration, attack, bounds, summation
+from hushgraph.cli.audit import audit
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
 from hushgraph.cli.evaluate_cuts import cuts
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
+from hushgraph.cli.join import join
 from hushgraph.cli.query import query
+from hushgraph.cli.report import report
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -24,11 +28,19 @@ app = typer.Typer(
 app.command()(example)
 app.command()(inspect)
 app.command()(count)
+app.command()(report)
 app.command()(table)
 app.command()(release)
 app.command()(query)
+app.command()(attack)
+app.command()(audit)
 evaluate.app.command()(cuts)
+evaluate.app.command()(bounds)
+evaluate.app.command()(summation)
+evaluate.app.command()(anticoncentration)
 app.add_typer(evaluate.app, name="evaluate")
+app.command()(join)
+app.add_typer(study.app, name="study")
 app.add_typer(budget.app, name="budget")
 
 

@@ -1,0 +1,56 @@
+"""From answers to outer-product queries, back to a matrix of bits. Neither attacker sees X."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Floats, Ints
+
+MAX_EXHAUSTIVE = 4
+_CANDIDATES_AT_ONCE = 256
+
+
+def random_queries(size: int, count: int, generator: np.random.Generator) -> Ints:
+    """Draw the vectors A and B of ``count`` outer-product queries, uniform in {−1, 1}ⁿ."""
+    return 2 * generator.integers(2, size=(2, count, size), dtype=np.int8) - 1
+
+
+def evaluate_queries(left: Floats | Ints, matrix: Floats, right: Floats | Ints) -> Floats:
+    """The exact AᵀMB of each query."""
+    return np.einsum("qj,qj->q", left @ matrix, right)
+
+
+def exhaustive(left: Ints, right: Ints, answers: Floats) -> Bools:
+    """Try every matrix, and return the one on which the fewest answers are inaccurate.
+
+    An answer is inaccurate if it is off by more than n/12. The proof accepts any matrix with up to
+    k/6⁴ of those, so this one whenever there is any. Ties go to the least total error.
+    """
+    size = left.shape[1]
+    queries = (left[:, :, None] * right[:, None, :]).reshape(len(left), -1).astype(float)
+    candidates = np.arange(2**size**2)[:, None] >> np.arange(size**2) & 1
+    inaccurate, total = [], []
+    for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
+        errors = np.abs(candidates[start : start + _CANDIDATES_AT_ONCE] @ queries.T - answers)
+        inaccurate.append((errors > size / 12).sum(axis=1))
+        total.append(errors.sum(axis=1))
+    best = np.lexsort([np.concatenate(total), np.concatenate(inaccurate)])[0]
+    return candidates[best].reshape(size, size) > 0
+
+
+def least_squares(left: Ints, right: Ints, answers: Floats) -> Bools:
+    """Fit a real matrix by LSQR, with the queries as an implicit operator, and round it."""
+    from scipy.sparse.linalg import LinearOperator, lsqr
+
+    size, firsts, seconds = left.shape[1], left.astype(float), right.astype(float)
+    # A protocol may be far off now and then. True answers stay well inside these limits.
+    centre = np.median(answers)
+    reach = max(10 * np.median(np.abs(answers - centre)), size**2)
+    operator = LinearOperator(
+        (len(answers), size**2),
+        matvec=lambda flat: evaluate_queries(firsts, flat.reshape(size, size), seconds),
+        rmatvec=lambda residuals: (firsts.T * residuals @ seconds).ravel(),
+        dtype=float,
+    )
+    fitted = lsqr(operator, np.where(np.abs(answers - centre) > reach, centre, answers))[0]
+    return fitted.reshape(size, size) > 0.5

@@ -1,0 +1,168 @@
+"""`reconstruct`: the Ω(n²) lower bound for one round, run as an attack on a protocol."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hushgraph.arrays import Bools
+from hushgraph.auditing import attackers
+from hushgraph.auditing.ceiling import ceiling, chance_of_recovering
+from hushgraph.auditing.checks import check_confidence, check_whole, generator
+from hushgraph.auditing.gray_box import GrayBox, OneRoundProtocol
+from hushgraph.errors import InputError
+from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
+
+Attacker = Literal["least-squares", "exhaustive"]
+
+MAX_SIZE = 256
+MAX_QUERIES = 1_000_000
+_ATTACKERS = {"least-squares": attackers.least_squares, "exhaustive": attackers.exhaustive}
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    """What an attack recovered, and what that says of the claim, if one was given."""
+
+    secret: Bools = field(repr=False)
+    recovered: Bools = field(repr=False)
+    queries: int
+    epsilon: float | None
+    delta: float
+    confidence: float
+
+    @property
+    def fraction_correct(self) -> float:
+        """The share of the secret's bits that were recovered. Guessing gets a half."""
+        return float(np.mean(self.secret == self.recovered))
+
+    @property
+    def ceiling(self) -> float | None:
+        """The highest expected share that the claim allows."""
+        return None if self.epsilon is None else ceiling(self.epsilon, self.delta)
+
+    @property
+    def p_value(self) -> float | None:
+        """A bound on the chance of recovering so much, if the claim is true."""
+        if self.epsilon is None:
+            return None
+        correct = int(np.sum(self.secret == self.recovered))
+        return chance_of_recovering(correct, self.secret.size, self.epsilon, self.delta)
+
+    @property
+    def refuted(self) -> bool:
+        """Whether the claim is false, at the stated confidence."""
+        return (chance := self.p_value) is not None and chance < 1 - self.confidence
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in words."""
+        if self.epsilon is None:
+            return "no ε was claimed"
+        claim = f"ε={self.epsilon:g}, δ={self.delta:g}"
+        if self.refuted:
+            return f"{claim} is refuted, with {100 * self.confidence:g}% confidence"
+        return f"{claim} is not refuted, which does not prove it"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures and the verdict, for JSON."""
+        names = "fraction_correct queries epsilon delta ceiling p_value confidence refuted verdict"
+        return {"size": len(self.secret)} | {name: getattr(self, name) for name in names.split()}
+
+    def __str__(self) -> str:
+        return f"{self.fraction_correct:.1%} of {self.secret.size:,} bits recovered; {self.verdict}"
+
+
+def reconstruct(
+    protocol: OneRoundProtocol,
+    secret: ArrayLike,
+    *,
+    epsilon: Amount | None = None,
+    delta: Amount = 0.0,
+    queries: int | None = None,
+    attacker: Attacker = "least-squares",
+    confidence: float = 0.99,
+    seed: int | None = None,
+) -> Reconstruction:
+    """Hide a secret in a graph, and recover it from a protocol's triangle counts.
+
+    Parameters
+    ----------
+    protocol
+        Has ``randomize(node, neighbors, n) -> report`` and ``estimate(reports) -> float``.
+    secret
+        An n×n array of bits. The graphs have 3n nodes.
+    epsilon, delta
+        The protocol's claim for one tie, over all reports. The ceiling holds for uniform secrets
+        only, so with a claim the secret is XORed with random bits first, and the guess afterwards.
+    queries
+        How many outer-product queries to ask: by default 8n², and at least 256.
+    attacker
+        "exhaustive" is the one in the proof, and takes n up to 4.
+    seed
+        Fixes the queries and the XOR, but not the protocol's noise.
+
+    Examples
+    --------
+    >>> from hushgraph.auditing.gray_box import ExactProtocol
+    >>> reconstruct(ExactProtocol(), [[1, 0], [1, 1]], seed=0).fraction_correct
+    1.0
+    """
+    _check_protocol(protocol)
+    bits = _checked_secret(secret)
+    size = len(bits)
+    if attacker not in _ATTACKERS:
+        raise InputError(f"attacker must be 'least-squares' or 'exhaustive', not {attacker!r}.")
+    if attacker == "exhaustive" and size > attackers.MAX_EXHAUSTIVE:
+        raise InputError(
+            f"The exhaustive attacker tries every matrix, so it takes n up to "
+            f"{attackers.MAX_EXHAUSTIVE}, not {size}. Use 'least-squares'."
+        )
+    queries = max(8 * size**2, 256) if queries is None else queries
+    check_whole("queries", queries, 1, MAX_QUERIES)
+    check_confidence(confidence)
+    claim = None if epsilon is None else float(exact_epsilon(epsilon)), float(exact_delta(delta))
+
+    # A child stream, which is apart from a secret that the caller drew from the same seed.
+    choices = generator(seed).spawn(1)[0]
+    left, right = attackers.random_queries(size, queries, choices)
+    mask = np.zeros_like(bits) if epsilon is None else choices.random(bits.shape) < 0.5
+    answers = GrayBox(protocol, bits ^ mask).outer_products(left, right)
+    if not (usable := np.isfinite(answers)).any():
+        raise InputError("The protocol's estimates are NaN or infinite. Have it return numbers.")
+    guess = _ATTACKERS[attacker](left[usable], right[usable], answers[usable])
+    return Reconstruction(bits, guess ^ mask, int(queries), *claim, confidence)
+
+
+def _check_protocol(protocol: object) -> None:
+    if isinstance(protocol, type):
+        raise InputError(f"The protocol is a class. Pass an instance: {protocol.__name__}(...).")
+    for method in ("randomize", "estimate"):
+        if not callable(getattr(protocol, method, None)):
+            raise InputError(
+                f"The protocol has no method {method}. It needs randomize(node, neighbors, n) "
+                "and estimate(reports)."
+            )
+
+
+def _checked_secret(secret: ArrayLike) -> Bools:
+    try:
+        array = np.array(secret, dtype=float)
+    except (ValueError, TypeError):
+        raise InputError("The secret must be a square array of 0s and 1s.") from None
+    if array.ndim != 2 or not 1 <= array.shape[0] == array.shape[1] <= MAX_SIZE:
+        raise InputError(
+            f"The secret must be n×n, with n from 1 to {MAX_SIZE}, not of shape {array.shape}."
+        )
+    if not np.isin(array, (0, 1)).all():
+        raise InputError("The secret must hold only 0s and 1s. Compare it with a threshold first.")
+    return array > 0
+
+
+def ring_secret(size: int) -> Bools:
+    """A secret of rings, in which the eye can tell how much came back."""
+    row, column = np.indices((size, size)) / size
+    return np.hypot(row - 0.4, column - 0.35) * 7 % 2 < 1

@@ -1,0 +1,104 @@
+"""`hushgraph audit`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hushgraph.cli.attack import Confidence, FreshSeed
+from hushgraph.cli.loading import load_object
+from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.cli.tables import print_table
+from hushgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from hushgraph.auditing.neighbours import Pair
+    from hushgraph.auditing.registry import Case
+
+
+def audit(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[MECHANISM]...",
+            help="Ours, by a name or a part of one from --list (default: all). Or your function "
+            "of a graph, as module:function.",
+        ),
+    ] = None,
+    trials: Annotated[
+        int | None,
+        typer.Option(help="Runs on each graph.  [default: 20,000 if any is named, else 1,000]"),
+    ] = None,
+    epsilon: Annotated[float | None, typer.Option(help="The ε that your function claims.")] = None,
+    delta: Annotated[float, typer.Option(help="The δ that your function claims.")] = 0.0,
+    graph: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A made-up graph for your function.  [default: 40 nodes, all tied to 0 and 1]",
+        ),
+    ] = None,
+    tie: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="A B", help="The tie to take out and put in.  [default: 0 1]"),
+    ] = None,
+    confidence: Confidence = 0.99,
+    seed: FreshSeed = None,
+    list_only: Annotated[bool, typer.Option("--list", help="Only list the claims.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bound ε from below by experiment. Exits with 1 if a claim is refuted."""
+    from hushgraph.auditing.registry import FULL_TRIALS, QUICK_TRIALS, Case, audit_cases, find_cases
+    from hushgraph.privacy.guarantee import exact_epsilon
+
+    own = [name for name in names or () if ":" in name]
+    if not own and (epsilon is not None or delta or graph or tie):
+        raise InputError(
+            "--epsilon, --delta, --graph and --tie describe a function of your own. Name it as "
+            "module:function, or leave them out to audit ours at their registered claims."
+        )
+    claim = None if epsilon is None else float(exact_epsilon(epsilon))
+    with redirect_stdout(sys.stderr):  # the function may print
+        cases: list[Case] = find_cases([n for n in names if n not in own] if names else None)
+        cases += [_own_case(name, _pair(graph, tie), claim, delta) for name in own]
+        if list_only:
+            rows = [case.claim() for case in cases]
+        else:
+            trials = (FULL_TRIALS if names else QUICK_TRIALS) if trials is None else trials
+            rows = audit_cases(cases, trials, seed, confidence)
+    refuted = [row["mechanism"] for row in rows if row.get("refuted")]
+    if as_json:
+        summary = {} if list_only else {"confidence": confidence, "refuted": refuted}
+        print_json({**summary, "rows": rows})
+    elif list_only:
+        print_table(rows)
+    else:
+        shown = {"mechanism": "mechanism", "claimed_epsilon": "claimed ε", "delta": "δ"}
+        shown |= {"epsilon_lower_bound": "found ε", "test": "best test"}
+        print_table([{shown[key]: row[key] for key in shown} for row in rows], {"found ε": ".2f"})
+        verdict = f"REFUTED: {', '.join(refuted)}." if refuted else "No claim is refuted."
+        print(
+            f"\n{verdict} {trials:,} runs on each graph; {100 * confidence:g}% confidence in all."
+        )
+    if refuted:
+        raise typer.Exit(1)
+
+
+def _own_case(name: str, pair: "Pair", epsilon: float | None, delta: float) -> "Case":
+    from hushgraph.auditing.registry import Case
+
+    if not callable(function := load_object(name)):
+        raise InputError(f"{name} is a {type(function).__name__}. Name a function of one graph.")
+    return Case(name, pair, lambda graph, _: function(graph), epsilon, delta)
+
+
+def _pair(path: Path | None, tie: tuple[str, str] | None) -> "Pair":
+    from hushgraph.auditing.neighbours import around, shared_neighbours
+    from hushgraph.graph.reading import read_graph
+
+    if path and not tie:
+        raise InputError("--graph needs --tie A B, the two nodes whose tie is to be hidden.")
+    graph = read_graph(path, nodes="public") if path else shared_neighbours()[0]
+    return around(graph, *(tie or ("0", "1")))

@@ -1,0 +1,78 @@
+"""Our one-round protocol, in the two-method form that `reconstruct` attacks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hushgraph.arrays import Words
+from hushgraph.errors import InputError
+from hushgraph.kernels.sparse import Lists
+from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.local.estimators.one_round import estimate_triangles
+from hushgraph.local.randomizers.pair_bits import randomize_pairs
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.guarantee import Amount, exact_epsilon
+from hushgraph.privacy.randomness import InsecureSeed, Randomness
+
+_WORDS_A_STOCK = 1 << 12
+
+
+@dataclass(frozen=True)
+class _StockedResponse(RandomizedResponse):
+    """Draws flips in bulk and hands each out once, since a draw costs far more than a row."""
+
+    _stocks: dict[tuple[Randomness, int], Iterator[Words]] = field(default_factory=dict)
+
+    def flips(self, words: int, source: Randomness) -> Words:
+        if (source, words) not in self._stocks:
+            self._stocks[source, words] = self._stock(words, source)
+        return next(self._stocks[source, words])
+
+    def _stock(self, words: int, source: Randomness) -> Iterator[Words]:
+        rows = -(-_WORDS_A_STOCK // words)
+        while True:
+            yield from super().flips(rows * words, source).reshape(rows, words)
+
+
+class RandomizedResponseProtocol:
+    """Count triangles in one round: each node reports a noisy bit for every higher-numbered one.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for one report from each node, by `randomize_pairs`. Node v takes position
+    n − 1 − v. Every call draws new noise, so a node that reports twice spends twice.
+    """
+
+    def __init__(self, epsilon: Amount, *, insecure_seed: InsecureSeed | None = None) -> None:
+        if not isinstance(insecure_seed, InsecureSeed | None):
+            raise InputError("insecure_seed must be a hushgraph.InsecureSeed, or left out.")
+        self._response = _StockedResponse.at(exact_epsilon(epsilon))
+        self._seed = insecure_seed
+        self._sources: dict[int, Randomness] = {}
+
+    def randomize(self, node: int, neighbors: ArrayLike, n: int) -> bytes:
+        """The report of one of the nodes 0 to n − 1."""
+        try:
+            tied = np.bincount(np.asarray(neighbors, dtype=np.intp), minlength=n)
+        except (ValueError, TypeError, OverflowError, MemoryError):
+            tied = None
+        if tied is None or len(tied) != n or not 0 <= node < n:
+            raise InputError(f"The node and its neighbors must be whole numbers from 0 to {n - 1}.")
+        position, members = n - 1 - int(node), tied[:node:-1].nonzero()[0]
+        owned = Lists(np.array([0, len(members)]), members)
+        return randomize_pairs(position, owned, self._response, self._source()).row_bytes(position)
+
+    def estimate(self, reports: Sequence[bytes]) -> float:
+        """Estimate the triangles without bias, from one report of each node, in order."""
+        return estimate_triangles(NoisyGraph.from_rows(reports[::-1]), self._response)
+
+    def _source(self) -> Randomness:
+        """One key for each process, so that a fork never replays its parent's noise."""
+        if (process := os.getpid()) not in self._sources:
+            self._sources[process] = self._seed.next_stream() if self._seed else Randomness.fresh()
+        return self._sources[process]

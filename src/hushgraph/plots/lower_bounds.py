@@ -1,0 +1,54 @@
+"""A secret beside its reconstruction, and measured errors beside the lower bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from hushgraph.plots.canvas import new_figure
+from hushgraph.plots.errors import _draw
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from hushgraph.auditing.reconstruction import Reconstruction
+
+
+def plot_reconstruction(result: Reconstruction) -> Figure:
+    """Draw the secret, what was recovered, and where the two differ."""
+    figure = new_figure(7.5, 3.2)
+    panels = {
+        "Secret": (result.secret, "Greys"),
+        f"Recovered: {result.fraction_correct:.1%} right": (result.recovered, "Greys"),
+        "Wrong bits": (result.secret != result.recovered, "Reds"),
+    }
+    for axes, (title, (bits, colours)) in zip(figure.subplots(1, 3), panels.items(), strict=True):
+        axes.imshow(bits, cmap=colours, vmin=0, vmax=1.2, interpolation="none")
+        axes.set(xticks=[], yticks=[])
+        axes.set_title(title, fontsize=10)
+    allowed = (
+        "" if result.ceiling is None else f"The claim allows {result.ceiling:.1%} on average: "
+    )
+    figure.supxlabel(allowed + result.verdict, fontsize=9, color="#555555")
+    return figure
+
+
+def plot_bounds(rows: Sequence[Mapping[str, Any]]) -> Figure:
+    """Plot the rows of `measure_bounds`."""
+    figure = new_figure(6.4, 4.4)
+    axes = figure.add_subplot()
+    sizes = {row["n"]: row for row in sorted(rows, key=lambda row: row["n"])}
+    for key, style, label in (
+        ("one_round_bound", "--", "n², the order of the bound for one round"),
+        ("any_round_bound", ":", "n^1.5/ε, the order of the bound for any number"),
+    ):
+        axes.plot(list(sizes), [row[key] for row in sizes.values()], style, color="k", label=label)
+    lines: dict[str, list[Mapping[str, Any]]] = {}
+    for row in rows:
+        lines.setdefault(f"{row['protocol']}, {row['graph']} graph", []).append(
+            {**row, "nodes": row["n"]}
+        )
+    _draw(axes, lines, "nodes", "rmse")
+    axes.set_xlabel("n, for graphs of 3n nodes")
+    axes.set_title(f"Triangle error on the hard graphs, at ε={rows[0]['epsilon']:g}", fontsize=10)
+    return figure
