@@ -84,7 +84,9 @@ class Roster:
         The order is that of the SHA-256 digests of the labels' UTF-8 text. Which of two nodes comes
         later depends on their labels alone, so no choice of roster makes both report their pair.
         """
-        digests = b"".join([hashlib.sha256(text.encode()).digest() for text in self.texts])
+        digests = b"".join(
+            [hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest() for text in self.texts]
+        )
         positions = np.empty(len(self), dtype=np.int32)
         positions[np.argsort(np.frombuffer(digests, dtype="S32"))] = np.arange(len(self))
         return positions

@@ -209,3 +209,18 @@ def test_the_result_does_not_depend_on_the_threads(bounds, monkeypatch):
 def test_bad_options_are_named(options, message):
     with pytest.raises(hg.InputError, match=message):
         hg.triangles(clique(30), epsilon=1, **options)
+
+
+@pytest.mark.parametrize("members", [[], [5, 98]])
+@pytest.mark.parametrize("fault", ["few weights", "wide weights", "position", "stride"])
+def test_a_briefing_that_does_not_fit_is_refused_whatever_the_ties(bounds, members, fault):
+    noisy = pack(random_matrix(100, 0.5))
+    sample = PairSample.of(noisy, 98 if fault == "position" else 99, 1 + (fault == "stride"), 0)
+    weights = np.ones(99 - (fault == "few weights"), int if fault == "wide weights" else np.uint8)
+    with pytest.raises(hg.InputError, match="not made for this node"):
+        tally(
+            99,
+            one_list(members),
+            TwoRoundPlan(100, ONE),
+            Briefing(weights, np.zeros(1, int), sample),
+        )

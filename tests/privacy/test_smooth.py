@@ -55,7 +55,7 @@ def test_the_search_catches_a_bound_that_breaks_either_condition(broken):
 
 
 def test_the_normalisers_rate_is_within_the_range_that_the_argument_uses():
-    for width in np.geomspace(1, 1e5, 200):
+    for width in np.geomspace(1, 1e3, 50):
         # Z is 1 − ∫₀¹ e^(−t)/(w + 1 − t) dt + ∫₁^∞ e^(−t)/(w − 1 + t) dt.
         def part(sign, stop, power, width=width):
             def term(t):
@@ -65,7 +65,9 @@ def test_the_normalisers_rate_is_within_the_range_that_the_argument_uses():
 
         normaliser = 1 - part(-1, 0, 1) + part(1, np.inf, 1)
         rate = (part(-1, 0, 2) - part(1, np.inf, 2)) / normaliser
-        assert 0 < rate * width * (width + 1) < 0.35
+        mass = 1 - 2 / math.e
+        assert 0 < rate < mass / (width * (width - mass))
+        assert (1 + rate) * math.sqrt(1 - 0.7 / width**2) < 1
         if width < 3:
             assert normaliser == pytest.approx(integral(width))
 

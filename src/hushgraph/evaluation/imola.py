@@ -63,7 +63,7 @@ def imola_triangles(
     return float(total) / (sampling * float(response.gain))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class _ThinnedBits(DerivedBits):
     sampling: float
 

@@ -35,6 +35,19 @@ class Briefing:
     """Each node's offset into the sample of pairs; see `kernels.sampling`."""
     pairs: PairBits
 
+    def require_fit(self, start: int, strides: Ints) -> None:
+        """Refuse a briefing that is not for these nodes, without a look at any tie."""
+        fits = (
+            self.weights.dtype == np.uint8
+            and len(self.weights) >= start + len(strides) - 1
+            and len(self.offsets) == len(strides)
+        )
+        if fits and isinstance(sample := self.pairs, PairSample):
+            wanted = (start, strides.tolist(), self.offsets.tolist())
+            fits = wanted == (sample.position, [sample.stride], [sample.offset])
+        if not fits:
+            raise InputError("The input to round 2 was not made for this node of this study.")
+
 
 @dataclass(frozen=True)
 class PairSample:

@@ -39,7 +39,7 @@ class StoredBits:
         return self.full_rows, np.arange(len(self.full_rows))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class DerivedBits:
     """A noisy graph that is never stored: each flip is a keyed pseudorandom function of its pair.
 
@@ -63,7 +63,7 @@ class DerivedBits:
 
 @dataclass(frozen=True)
 class Transcript:
-    """Every report of a run, by position."""
+    """Every report of a run, by position. On a large graph ``pairs`` is derived, and so secret."""
 
     plan: TwoRoundPlan
     pairs: PairBits

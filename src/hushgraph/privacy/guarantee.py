@@ -31,12 +31,13 @@ class Guarantee:
 
     def __str__(self) -> str:
         if not self.secure:
-            return f"NOT PRIVATE: noise for ε={self.epsilon:g} was drawn from a seed"
+            return f"NOT PRIVATE: noise for ε={self.epsilon:.15g} was drawn from a seed"
         unit = "any one tie"
         if self.max_weight is not None:
             unit = f"any one pair's weight, clipped to {self.max_weight:g}"
         nodes = "from a roster" if self.nodes == "roster" else "declared public"
-        return f"ε={self.epsilon:g}, δ={self.delta:g} for {unit}; {self.model} model; nodes {nodes}"
+        cost = f"ε={self.epsilon:.15g}, δ={self.delta:.15g}"
+        return f"{cost} for {unit}; {self.model} model; nodes {nodes}"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON."""

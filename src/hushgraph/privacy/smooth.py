@@ -29,6 +29,7 @@ class SmoothNoise:
     - f changes by no more than the smaller of their two bounds, and
     - the bound changes by no more than 1.
 
+    Float error may break either by up to 10⁻⁵ times max(L, 1/ε) or 1, which `_RESERVE` pays for.
     The bound is as secret as the input: nothing made from it may be published.
 
     Privacy
@@ -43,10 +44,14 @@ class SmoothNoise:
     most ε, and y at most εx, so it is enough that u = ln(F/Z) has |∂u/∂x| + x·|∂u/∂y| ≤ 1.
 
     F is continuous. With λ = |∂ln F/∂y|, which is 1/(s + 1) or 1/m and so at most 1/w,
-    differentiating gives ∂ln F/∂w = −(1 − wλ) in the first piece, where λ ≥ 1/(w + 1), and
-    +(1 − wλ) in the second. The normaliser's rate z = Z′/Z lies in [0, 0.35/(w(w + 1))] for all
-    w ≥ 1, as the tests check, while w − x ≥ 0.35/w and 0 ≤ dw/dx ≤ 1. So the sum is at most
-    1 − wλ + z + xλ ≤ 1 in the first piece, and max(1 − wλ, z) + xλ ≤ 1 in the second.
+    differentiating gives |∂ln F/∂w| = 1 − wλ in both pieces. Where w is held at 1 the sum is
+    xλ < 1. Elsewhere dw/dx = x/w, so with z = |Z′/Z| the sum is at most (x/w)(1 + z).
+
+    It remains to bound z. Substituting gives Z = 1 − ∫μ(v)/(w + v) dv, where μ is 2·sinh(v)/e on
+    [0, 1] and −e^(−1 − v) beyond. This μ has mass M = 1 − 2/e and first moment 0, and changes sign
+    only at 1, so 0 ≤ ∫μφ ≤ M·φ(0) for any convex, falling, positive φ: compare φ with φ(1), and
+    with its chord over [0, 1]. Hence 0 ≤ Z′ ≤ M/w² and Z ≥ 1 − M/w, and so
+    1/(1 + z) ≥ 1 − 0.283/w² ≥ √(1 − 0.7/w²) = x/w.
 
     The release is f plus that noise, rounded to a public grid. It is sampled exactly, in the way
     of `exponentials`, so its low bits and far tails are those of the real-valued mechanism.

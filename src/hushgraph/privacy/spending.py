@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.tasks import thread_count
 
 
 class Budget(Protocol):
@@ -33,6 +34,7 @@ def spend(
     Call it after every check of the input, so that bad input spends nothing. The key comes only
     from here, so no result can exist before its spend does.
     """
+    thread_count()  # refuses a bad setting while that is still free
     if insecure_seed is not None and not isinstance(insecure_seed, InsecureSeed):
         raise InputError("insecure_seed must be a hushgraph.InsecureSeed, or left out.")
     if ledger is not None:

@@ -39,6 +39,9 @@ def randomize_counts(
     list of its later endpoint alone. It adds one weight, of at most 255, to that node's load.
 
     For the count, see `tally`: its value and bound meet the two conditions of `SmoothNoise`.
+
+    The caller must never answer two briefings, and must hide how long this takes: that grows with
+    the node's ties.
     """
     values, bounds = tally(start, owned, plan, briefing)
     steps = plan.largest_term * plan.strides(start + np.arange(len(values)))
@@ -53,15 +56,17 @@ def tally(
     """Each node's secret value and bound, before noise.
 
     Let y_jk be (bit − q)/(1 − q) for a sampled pair of present nodes, and 0 for any other, so that
-    |y| ≤ 1. The value is the sum of y_jk over the pairs in the node's list N. Adding or removing a
-    neighbour k moves it by z_k = Σ y_jk over j ≠ k in N, which is the same with k and without.
+    |y| ≤ 1. A download holds each pair once, so y is symmetric whatever was sent. The value is the
+    sum of y_jk over the pairs in the node's list N. Adding or removing a neighbour k moves it by
+    z_k = Σ y_jk over j ≠ k in N, which is the same with k and without.
 
     The tight bound is the largest |z_k| over all earlier k, and the loose one is the most terms
     that any z_k can have. A new neighbour adds one term to each z_k, so either moves by at most 1.
     """
+    strides = plan.strides(start + np.arange(len(owned.starts) - 1))
+    briefing.require_fit(start, strides)
     present = briefing.weights > 0
     owned = owned.keeping(present[owned.members])
-    strides = plan.strides(start + np.arange(len(owned.starts) - 1))
     offsets = briefing.offsets % strides
     flip = float(plan.response.flip_probability)
     if not plan.has_tight_bounds:
