@@ -8,16 +8,19 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Any
 
+from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Guarantee
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Displayed):
     """A private answer. Every field is safe to publish.
 
     Counts are unbiased, so a small one can come out negative.
     """
+
+    display_as = "estimate"
 
     value: float
     std_error: float

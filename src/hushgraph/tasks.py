@@ -1,4 +1,4 @@
-"""Run the blocks of a job on threads, with a progress bar, so that Ctrl-C stops it."""
+"""Run the blocks of a job on threads or a cluster, with a progress bar."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextvars import ContextVar
+from typing import Protocol, TypeVar
 
 from hushgraph.errors import InputError
 
@@ -15,6 +16,22 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _QUIET_SECONDS = 0.5
+
+
+class Workers(Protocol):
+    """Somewhere other than this process to run tasks."""
+
+    @property
+    def threads(self) -> int:
+        """How many tasks run at once."""
+
+    def run(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+    ) -> list[Result]:
+        """Do what `run_tasks` does."""
+
+
+remote_workers: ContextVar[Workers | None] = ContextVar("remote_workers", default=None)
 
 
 def thread_count() -> int:
@@ -33,8 +50,11 @@ def run_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], label: str)
     """Map ``work`` over the tasks, in order.
 
     Each task should be short, since an interrupt waits for those under way, and should spend its
-    time in code that releases the interpreter's lock.
+    time in code that releases the interpreter's lock. For a cluster, ``work`` and the tasks must
+    pickle, and ``work`` may draw only from children of its own source, since a task can run twice.
     """
+    if workers := remote_workers.get():
+        return workers.run(work, tasks, label)
     threads = min(thread_count(), len(tasks))
     if threads <= 1:
         return list(with_progress(map(work, tasks), len(tasks), label))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import Band, band_ranges, matrix_bytes
 from hushgraph.kernels.sparse import Lists, lower_neighbours
@@ -30,8 +32,12 @@ def require_room_for_pairs(size: int) -> None:
 
 def collect_pairs(owned: Lists, response: RandomizedResponse, source: Randomness) -> NoisyGraph:
     """Run every node's randomizer, a band of nodes at a time."""
+    work = partial(noisy_band, owned, response, source)
+    return NoisyGraph(run_tasks(work, band_ranges(len(owned.starts) - 1), "Randomizing"))
 
-    def randomize(rows: tuple[int, int]) -> Band:
-        return randomize_pairs(rows[0], owned.block(*rows), response, source.child("pairs", *rows))
 
-    return NoisyGraph(run_tasks(randomize, band_ranges(len(owned.starts) - 1), "Randomizing"))
+def noisy_band(
+    owned: Lists, response: RandomizedResponse, source: Randomness, rows: tuple[int, int]
+) -> Band:
+    """The reports of one of the `band_ranges`. Asked again, it gives the same noise."""
+    return randomize_pairs(rows[0], owned.block(*rows), response, source.child("pairs", *rows))

@@ -25,6 +25,8 @@ class DegreeDistribution(Tabular):
     the number of nodes, at the price of some bias. For an unbiased count, ask `at_least`.
     """
 
+    display_as = "distribution"
+
     values: Ints
     privacy: Guarantee
     tails: Floats = field(repr=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from hushgraph.display.notebook import Displayed
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.distribution import DegreeDistribution
@@ -12,8 +13,10 @@ from hushgraph.results.ratio import Transitivity
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Summary(Displayed):
     """A graph in five figures. Each carries the guarantee of the whole, which was paid once."""
+
+    display_as = "summary"
 
     edges: Estimate
     degree_distribution: DegreeDistribution

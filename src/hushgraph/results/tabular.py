@@ -5,12 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any
 
+from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Guarantee
 
 
-class Tabular(ABC):
+class Tabular(Displayed, ABC):
     """Named columns of one length, and their guarantee."""
+
+    display_as = "columns"
 
     privacy: Guarantee
 

@@ -43,17 +43,12 @@ class NoisyGraph:
 
     def count_triangles(self) -> int:
         """Count the triangles of set bits."""
-
-        def count(task: tuple[Band, Sequence[Band]]) -> int:
-            upper, lowers = task
-            return sum(bitmatrix.band_triangles(upper.words, *lower) for lower in lowers)
-
         tasks = [
             (upper, self.bands[first : min(first + _BANDS_A_TASK, index + 1)])
             for index, upper in enumerate(self.bands)
             for first in range(0, index + 1, _BANDS_A_TASK)
         ]
-        return sum(run_tasks(count, tasks, "Counting triangles"))
+        return sum(run_tasks(_count_between, tasks, "Counting triangles"))
 
     def full_rows(self, nodes: Ints) -> Words:
         """Pack all the bits of each of the sorted nodes, whoever reported them."""
@@ -61,3 +56,8 @@ class NoisyGraph:
         for band in self.bands:
             bitmatrix.add_band_to_rows(*band, nodes, rows)
         return rows
+
+
+def _count_between(task: tuple[Band, Sequence[Band]]) -> int:
+    upper, lowers = task
+    return sum(bitmatrix.band_triangles(upper.words, *lower) for lower in lowers)

@@ -9,18 +9,32 @@ variance of one Y, m the ties, and c_jk the common neighbours of j and k, its va
 from __future__ import annotations
 
 from math import comb
+from typing import Protocol
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Ints
+from hushgraph.arrays import Floats, Ints, Words
 from hushgraph.kernels.bitmatrix import pair_overlaps
-from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.privacy.flips import RandomizedResponse
 
 _SAMPLED_NODES = 384
 
 
-def estimate_triangles(noisy: NoisyGraph, response: RandomizedResponse) -> float:
+class NoisyCounts(Protocol):
+    """What the estimator asks of a noisy graph. `NoisyGraph` documents each."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def degrees(self) -> Ints: ...
+
+    def count_triangles(self) -> int: ...
+
+    def full_rows(self, nodes: Ints) -> Words: ...
+
+
+def estimate_triangles(noisy: NoisyCounts, response: RandomizedResponse) -> float:
     """Estimate the triangles without bias, from three integers of the noisy graph."""
     size, flip = noisy.size, response.flip_probability
     degrees = noisy.degrees.tolist()
@@ -36,7 +50,7 @@ def estimate_triangles(noisy: NoisyGraph, response: RandomizedResponse) -> float
     return float(centred / response.gain**3)
 
 
-def estimate_variance(noisy: NoisyGraph, response: RandomizedResponse) -> float:
+def estimate_variance(noisy: NoisyCounts, response: RandomizedResponse) -> float:
     """Estimate the variance of `estimate_triangles` from the noisy graph alone."""
     size, variance = noisy.size, response.variance
     if size < 3:
@@ -50,7 +64,7 @@ def estimate_variance(noisy: NoisyGraph, response: RandomizedResponse) -> float:
 
 
 def _squared_common_neighbours(
-    noisy: NoisyGraph, response: RandomizedResponse, degrees: Floats
+    noisy: NoisyCounts, response: RandomizedResponse, degrees: Floats
 ) -> float:
     """Estimate Σ c_jk² over all pairs, from the pairs within a sample of nodes."""
     flip, gain = float(response.flip_probability), float(response.gain)

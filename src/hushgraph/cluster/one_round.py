@@ -1,0 +1,121 @@
+"""The noisy graph of one round, with no machine holding all of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from hushgraph.arrays import Ints, Words
+from hushgraph.kernels import bitmatrix
+from hushgraph.kernels.bitmatrix import Band
+from hushgraph.tasks import run_tasks
+
+Rows = tuple[int, int]
+Slab = Sequence[Rows]
+
+MAX_SLAB_BYTES = 512 << 20
+_LEAST_SLABS = 4
+_PASSES_A_TASK = 16  # a task sets its slab against this many slabs' worth of earlier bands
+_BANDS_A_DRAW = 12  # drawing a band takes as long as counting it against this many
+
+
+@dataclass(frozen=True)
+class RedrawnGraph:
+    """Gives the counts of `NoisyGraph`, by drawing each band again wherever it is needed.
+
+    A task holds one slab of consecutive bands, and passes the earlier bands by it one at a time.
+
+    Privacy
+    -------
+    ``draw`` gives the same noise for a band every time, so there is one noisy graph, and it is the
+    one that a single process would have stored.
+    """
+
+    size: int
+    draw: Callable[[Rows], Band]
+    threads: int
+
+    @property
+    def degrees(self) -> Ints:
+        """The set bits of each node."""
+        return self._counts[1]
+
+    def count_triangles(self) -> int:
+        """Count the triangles of set bits."""
+        return self._counts[0]
+
+    def full_rows(self, nodes: Ints) -> Words:
+        """Pack all the bits of each of the sorted nodes."""
+        rows = np.zeros((len(nodes), bitmatrix.row_words(self.size)), dtype=np.uint64)
+        work = partial(_row_words, self.draw, nodes)
+        for slots, places, words in run_tasks(work, self._slabs, "Measuring the error"):
+            rows[slots, places] |= words
+        return rows
+
+    @cached_property
+    def _counts(self) -> tuple[int, Ints]:
+        bands = bitmatrix.band_ranges(self.size)
+        tasks = []
+        for slab in reversed(self._slabs):
+            earlier, step = bands[: slab[0][0] // bitmatrix.BAND_ROWS], _PASSES_A_TASK * len(slab)
+            for first in range(0, max(len(earlier), 1), step):
+                tasks.append((slab, earlier[first : first + step], first == 0))
+        triangles, degrees = 0, np.zeros(self.size, dtype=np.int64)
+        for found, part in run_tasks(partial(_count, self.draw), tasks, "Counting triangles"):
+            triangles += found
+            degrees[: len(part)] += part
+        return triangles, degrees
+
+    @cached_property
+    def _slabs(self) -> list[Slab]:
+        """Split the bands into slabs of like work, enough for every thread, that fit in memory."""
+        bands = bitmatrix.band_ranges(self.size)
+
+        def work(first: int, stop: int) -> float:
+            return (stop**3 - first**3) / 6 + _BANDS_A_DRAW * stop**2 / 2
+
+        def split(limit: float) -> list[Slab]:
+            slabs: list[Slab] = []
+            stop = len(bands)
+            while stop:
+                most = MAX_SLAB_BYTES // (bitmatrix.BAND_ROWS * bands[stop - 1][1] // 8 + 1)
+                first = stop - 1
+                while first and stop - first < most and work(first - 1, stop) <= limit:
+                    first -= 1
+                slabs.insert(0, bands[first:stop])
+                stop = first
+            return slabs
+
+        wanted = min(self.threads * math.ceil(_LEAST_SLABS / self.threads), len(bands))
+        low, high = 0.0, work(0, len(bands))
+        for _ in range(20):
+            middle = (low + high) / 2
+            low, high = (middle, high) if len(split(middle)) > wanted else (low, middle)
+        # Where memory asks for more slabs than that, it alone sets their size.
+        return split(high)
+
+
+def _count(draw: Callable[[Rows], Band], task: tuple[Slab, Slab, bool]) -> tuple[int, Ints]:
+    """Count a slab's triangles with some earlier bands and, once, with itself, and its degrees."""
+    slab, earlier, with_itself = task
+    held = [draw(rows) for rows in slab]
+    triangles, degrees = 0, np.zeros(held[-1].stop * with_itself, dtype=np.int64)
+    for lower in map(draw, earlier):
+        triangles += sum(bitmatrix.band_triangles(upper.words, *lower) for upper in held)
+    for index, lower in enumerate(held if with_itself else ()):
+        triangles += sum(bitmatrix.band_triangles(upper.words, *lower) for upper in held[index:])
+        degrees[: lower.stop] += bitmatrix.band_degrees(*lower)
+    return triangles, degrees
+
+
+def _row_words(draw: Callable[[Rows], Band], nodes: Ints, slab: Slab) -> tuple[Ints, Ints, Words]:
+    """The words of the nodes' full rows that a slab has bits in, with their places."""
+    rows = np.zeros((len(nodes), bitmatrix.row_words(slab[-1][1])), dtype=np.uint64)
+    for band in map(draw, slab):
+        bitmatrix.add_band_to_rows(*band, nodes, rows)
+    slots, places = np.nonzero(rows)
+    return slots, places, rows[slots, places]

@@ -1,0 +1,103 @@
+"""Dask's workers, behind the interface of `run_tasks`."""
+
+from __future__ import annotations
+
+import pickle
+import uuid
+import warnings
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from distributed import Client, KilledWorker, as_completed
+
+from hushgraph.errors import InputError
+from hushgraph.tasks import Result, Task, with_progress
+
+_CONNECT_SECONDS = 10
+_RETRIES = 2
+
+
+def connect(address: str) -> Client:
+    """Open a client to a running scheduler."""
+    try:
+        if not address.strip():
+            raise ValueError("the address is empty")
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"Can't reach a Dask scheduler at {address!r}: {error}. "
+            "Give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786."
+        ) from None
+
+
+class DaskWorkers:
+    """The workers of one client, checked to run this version of hushgraph.
+
+    Privacy
+    -------
+    Dask runs a task again when its worker dies, and may run it twice at once. Each run unpickles
+    its own copy of the task, with any stream in it unread, and the shared work hands out only
+    children of its key. So all runs of a task draw the same noise, and it is spent once.
+    """
+
+    def __init__(self, client: Client) -> None:
+        if not isinstance(client, Client):
+            raise InputError("cluster must be a Dask Client, or a scheduler's address as text.")
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            versions = client.run(version, "hushgraph", on_error="return")
+        except (OSError, RuntimeError, AttributeError) as error:
+            raise InputError(
+                f"The cluster is closed or has no workers ({error}). Start some with `dask worker`."
+            ) from None
+        for worker, theirs in versions.items():
+            if theirs != version("hushgraph") and not isinstance(theirs, OSError):
+                raise InputError(
+                    f"The worker at {worker} lacks hushgraph {version('hushgraph')}. Install it."
+                )
+        self._client = client
+
+    @property
+    def threads(self) -> int:
+        """How many tasks run at once."""
+        return sum(self._client.nthreads().values())
+
+    def run(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+    ) -> list[Result]:
+        """Send ``work`` to each worker once, and deal the tasks out in turn."""
+        client = self._client
+        seats = [worker for worker, threads in client.nthreads().items() for _ in range(threads)]
+        # Random names: Dask's own are hashes of the arguments, which its dashboard and logs show.
+        name = f"{label.replace(' ', '_')}-{uuid.uuid4().hex}"
+        with warnings.catch_warnings():
+            # Scattered data would die with its worker. This way the scheduler keeps a copy.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            shared = client.submit(pickle.loads, pickle.dumps(work, 5), key=f"{name}-work")
+            futures = [
+                client.submit(
+                    _run,
+                    shared,
+                    pickle.dumps(task, 5),
+                    key=f"{name}-{index}",
+                    workers=[seats[index % len(seats)]] if seats else None,
+                    allow_other_workers=bool(seats),
+                    retries=_RETRIES,
+                )
+                for index, task in enumerate(tasks)
+            ]
+        try:
+            finished = as_completed(futures, loop=client.loop)
+            results = {
+                future.key: future.result() for future in with_progress(finished, len(tasks), label)
+            }
+            return [results[future.key] for future in futures]
+        except KilledWorker as error:
+            raise OSError(f"Workers keep dying, perhaps for lack of memory: {error}") from None
+        finally:
+            client.cancel([shared, *futures])
+
+
+def _run(work: Callable[[Any], Result], task: bytes) -> Result:
+    return work(pickle.loads(task))

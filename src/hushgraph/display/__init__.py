@@ -1,0 +1,1 @@
+"""Published results as HTML: the report, and what a notebook shows. Never sees a graph."""

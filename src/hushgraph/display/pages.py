@@ -1,0 +1,38 @@
+"""Fill the templates. Every value is escaped, so names stay text."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from hushgraph.display import figures
+
+if TYPE_CHECKING:
+    from hushgraph.results.report import Report
+
+
+def report_page(report: Report) -> str:
+    """The report as a whole document."""
+    return _environment().get_template("page.html").render(report=report)
+
+
+def fragment(kind: str, result: object) -> str:
+    """One result with its styles, for a notebook."""
+    return _environment().get_template("fragment.html").render(kind=kind, result=result)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("hushgraph.display"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(figures=figures, math=math)
+    environment.filters["spec"] = format
+    return environment

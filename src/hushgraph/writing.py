@@ -1,0 +1,60 @@
+"""Write an output file whole or not at all, and never over another unless asked."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from hushgraph.errors import InputError
+
+
+def check_destination(
+    path: str | os.PathLike[str], overwrite: bool, inputs: Iterable[Path | str | None] = ()
+) -> None:
+    """Refuse a path at which a file can't or mustn't be written, such as one of the inputs."""
+    path = Path(path)
+    for needed in inputs:
+        if needed and os.path.exists(needed) and path.exists() and path.samefile(needed):
+            raise InputError(f"The output would replace {needed}, an input. Name another file.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device. Name a file.")
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(
+            f"{path} exists. Name another file, or replace it with --overwrite (overwrite=True)."
+        )
+    try:
+        (probe := _beside(path)).touch(exist_ok=False)
+        probe.unlink()
+    except OSError as error:
+        raise InputError(
+            f"Can't write {path}: {error.strerror}. Name a file in a folder that you may write to."
+        ) from None
+
+
+@contextmanager
+def new_file(path: str | os.PathLike[str], overwrite: bool) -> Iterator[IO[bytes]]:
+    """Write a file under another name, and then give it its own."""
+    check_destination(path, overwrite)
+    temporary = _beside(Path(path))
+    try:
+        with temporary.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if not overwrite:
+            # Unlike a rename, a link never replaces a file that has come since the check.
+            with suppress(OSError):
+                os.link(temporary, path)
+                return
+            check_destination(path, overwrite)  # passes only where the disk has no links
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _beside(path: Path) -> Path:
+    return path.parent / f".hushgraph-{secrets.token_hex(8)}.tmp"
