@@ -37,10 +37,10 @@ class DegreeDistribution(Tabular):
     note: str | None = None
 
     @classmethod
-    def rounded(cls, fitted_tails: Floats, *rest: Any, **named: Any) -> DegreeDistribution:
+    def rounded(cls, fitted_tails: Floats, *rest: Any) -> DegreeDistribution:
         """Make one from a falling number of nodes with each degree or more."""
-        values = -np.diff(np.rint(fitted_tails).astype(np.int64), append=0)
-        return cls(np.trim_zeros(values, "b"), *rest, **named)
+        whole = np.rint(fitted_tails).astype(np.int64)
+        return cls(-np.diff(whole[whole > 0], append=0), *rest)
 
     @property
     def degrees(self) -> Ints:
