@@ -44,11 +44,13 @@ def test_mwem_spends_exactly_its_epsilon(monkeypatch):
 
 
 @pytest.mark.parametrize("epsilon", [1e-6, 0.01, 1])
-def test_mwem_stays_finite_under_heavy_noise(epsilon):
+def test_mwem_keeps_its_total_under_heavy_noise(epsilon):
     graph, seed = planted(12)[0], hg.InsecureSeed(0)
     for _ in range(10):
         options = {"workload": [range(k, k + 3) for k in range(9)], "rounds": 50}
         release = hg.release_cuts(
             graph, epsilon=epsilon, method="mwem", insecure_seed=seed, **options
         )
-        assert np.isfinite(release.pair_weights()).all()
+        total = release.inside(range(12)).value
+        assert 1 <= round(total) <= 66
+        assert total == pytest.approx(round(total))

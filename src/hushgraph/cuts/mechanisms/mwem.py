@@ -60,7 +60,8 @@ def plan_mwem(request: Request) -> Draw:
     )
 
     def draw(graph: Graph, source: Randomness) -> Draft:
-        total = max(graph.edge_count + int(count_noise.sample(1, source)[0]), 1)
+        total = graph.edge_count + int(count_noise.sample(1, source)[0])
+        total = min(max(total, 1), graph.size * (graph.size - 1) // 2)
         truth = true_cuts(graph, rows, np.ones(graph.edge_count, dtype=np.int64))[: len(sets)]
         fit = _Fit(np.bincount(cell_of), sides, total)
         measured: dict[int, list[int]] = {}
@@ -97,11 +98,13 @@ class _Fit:
     def correct(self, index: int, cut: float) -> None:
         """Multiply the weights of the pairs that cross a set, and rescale, to meet its cut."""
         side = self._sides[:, index]
-        now = float(side @ self._mass @ ~side) / self._total
-        if not 1e-9 < now < 1 - 1e-9:
+        # Both shares are summed afresh, so that rounding in the total can't build up.
+        toward, away = self._mass @ side, self._mass @ ~side
+        now, rest = float(away @ side), float(toward @ side + away @ ~side) / 2
+        if min(now, rest) < 1e-9 * self._total:
             return
-        wanted = min(max(cut, 0.5), self._total - 0.5) / self._total
-        crossing, other = wanted / now, (1 - wanted) / (1 - now)
+        wanted = min(max(cut, 0.5), self._total - 0.5)
+        crossing, other = wanted / now, (self._total - wanted) / rest
         self._mass *= np.where(side[:, None] != side, crossing, other)
         self.logs[index] += math.log(crossing / other)
         self.log_base += math.log(other)
