@@ -3,6 +3,8 @@ import inspect
 import pytest
 
 import hushgraph as hg
+from hushgraph.auditing.cases import QUICK_TRIALS
+from hushgraph.auditing.empirical import epsilon_bound
 from hushgraph.auditing.registry import CASES
 from hushgraph.cuts.methods import METHODS
 
@@ -23,6 +25,12 @@ def test_every_spending_function_is_audited():
 def test_every_release_method_is_audited():
     audited = {case.name.split("/")[1] for case in CASES if case.name.startswith("release_cuts/")}
     assert not {"auto", *METHODS} - audited, ADVICE
+
+
+def test_the_quick_audit_has_room_to_refute_every_claim():
+    runs, confidence = QUICK_TRIALS // 2, 1 - 0.01 / len(CASES)
+    for case in CASES:
+        assert epsilon_bound(runs, 0, runs, case.delta, confidence) > case.epsilon + 0.5, case.name
 
 
 def test_names_are_distinct():

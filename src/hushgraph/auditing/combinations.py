@@ -77,12 +77,12 @@ def _correlations(values: Floats | Ints) -> tuple[Floats, Floats]:
 
 def _pair_scores(sample: Sample, i: int, j: int) -> Iterator[Score]:
     first, second = sample.names[i], sample.names[j]
-    left, right = sample.table[:, [i, j]].mean(axis=0, where=np.isfinite(sample.table[:, [i, j]]))
+    means = sample.means[:, [i, j]].mean(axis=0)
     yield Score(f"{first} − {second}", lambda table: table[:, i] - table[:, j])
     yield Score(f"{first} + {second}", lambda table: table[:, i] + table[:, j])
     yield Score(
         f"centred product of {first} and {second}",
-        lambda table: (table[:, i] - left) * (table[:, j] - right),
+        lambda table: (sample.scale(table, np.array([i, j])) - means).prod(axis=1),
     )
 
 

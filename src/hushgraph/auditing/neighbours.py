@@ -6,6 +6,8 @@ The tie joins the nodes `FIRST` and `SECOND`, except where a function says other
 from __future__ import annotations
 
 import dataclasses
+import itertools
+import math
 from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
@@ -54,9 +56,15 @@ def shared_neighbours(size: int = 40) -> Pair:
     return without_and_with(size, [(end, k) for end in (FIRST, SECOND) for k in range(2, size)])
 
 
-def first_wedge(size: int = 6) -> Pair:
+def first_wedge(size: int = 40) -> Pair:
     """The tie gives two nodes their first common neighbour, so local sensitivity leaves 0."""
     return without_and_with(size, [(SECOND, 2)])
+
+
+def one_past(count: int) -> Pair:
+    """That many ties, and one more."""
+    size = math.isqrt(2 * count) + 3
+    return without_and_with(size, list(itertools.combinations(range(size), 2))[: count + 1])
 
 
 def last_node(size: int, others: int) -> Pair:

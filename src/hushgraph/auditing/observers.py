@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Words
+from hushgraph.arrays import Bools
 from hushgraph.auditing.neighbours import FIRST, SECOND
+from hushgraph.auditing.outputs import published, unpacked
 from hushgraph.cuts.releases.base import Release
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.sampling import sample_starts
@@ -21,20 +22,12 @@ from hushgraph.local.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import InsecureSeed
 
-_MOST_WORDS_AS_BITS = 16
-
 
 def whole_release(release: Release) -> dict[str, Any]:
     """A release's parameters, arrays and size, and its answers about the tie."""
     answers = [release.cut([FIRST], [SECOND]), *release.cuts([[FIRST], [SECOND]])]
     return {
-        "method": release.method,
-        "parameters": release.parameters,
-        **{
-            name: _bits(array) if array.dtype == np.uint64 else array
-            for name, array in release.arrays.items()
-        },
-        "bytes": sum(array.nbytes for array in release.arrays.values()),
+        **published(release),
         "answers": [answer.value for answer in answers],
         "std_errors": [answer.std_error for answer in answers],
     }
@@ -45,7 +38,7 @@ def one_round_reports(epsilon: Fraction, graph: Graph, seed: InsecureSeed) -> di
     response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, seed.next_stream())
     return {
-        "pair bits": _bits(noisy.bands[0].words[:, 0].copy()),
+        "pair bits": unpacked(noisy.bands[0].words[:, 0]),
         "estimate": [estimate_triangles(noisy, response), estimate_variance(noisy, response)],
     }
 
@@ -87,10 +80,3 @@ def reply_to_lie(plan: TwoRoundPlan, told: int, graph: Graph, seed: InsecureSeed
 def _all_bits(pairs: PairBits, size: int) -> Bools:
     later, earlier = np.tril_indices(size, -1)
     return pairs.bits(later << 32 | earlier, np.arange(size))
-
-
-def _bits(words: Words) -> Any:
-    """Packed bits one by one or, if there are many, each word's count and its bytes."""
-    if len(words) > _MOST_WORDS_AS_BITS:
-        return {"set bits": np.bitwise_count(words), "bytes": words.view(np.uint8)}
-    return np.unpackbits(words.view(np.uint8), bitorder="little")

@@ -11,13 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hushgraph.arrays import Floats
+from hushgraph.arrays import Floats, Words
+from hushgraph.cuts.releases.base import Release
 from hushgraph.errors import InputError
 
 Parts: TypeAlias = dict[str, NDArray[Any]]
 
 MAX_NUMBERS = 1_000_000
 _EXACT = 2**53  # floats hold every whole number up to here
+_MOST_WORDS_AS_BITS = 16
 _SUMMARIES = ("sum", "sum of squares", "largest", "smallest", "number of zeros", "last")
 
 
@@ -55,6 +57,8 @@ def _add(parts: Parts, name: str, value: Any) -> None:
         parts[name] = np.array([value.real, value.imag])
     elif isinstance(value, Number):
         parts[name] = np.array([value], dtype=float)
+    elif isinstance(value, Release):
+        _add(parts, name, published(value))
     elif hasattr(value, "to_dict"):
         _add(parts, name, value.to_dict())
     elif dataclasses.is_dataclass(value):
@@ -79,6 +83,25 @@ def _add_many(parts: Parts, name: str, values: Any) -> None:
     parts[name] = array
     if array.dtype.kind in "iu" and array.itemsize == 8 and (np.abs(array) > _EXACT).any():
         parts[f"{name} mod 2³²"] = array % 2**32
+
+
+def published(release: Release) -> dict[str, Any]:
+    """A release's method, parameters, arrays and size."""
+    arrays = release.arrays
+    return {
+        "method": release.method,
+        "parameters": release.parameters,
+        **{name: unpacked(a) if a.dtype == np.uint64 else a for name, a in arrays.items()},
+        "bytes": sum(array.nbytes for array in arrays.values()),
+    }
+
+
+def unpacked(words: Words) -> Any:
+    """Packed bits one by one or, if there are many, each word's count and its bytes."""
+    octets = np.ascontiguousarray(words).view(np.uint8)
+    if words.size > _MOST_WORDS_AS_BITS:
+        return {"set bits": np.bitwise_count(words), "bytes": octets}
+    return np.unpackbits(octets, bitorder="little")
 
 
 def _has_rounded(values: Any, array: NDArray[Any]) -> bool:

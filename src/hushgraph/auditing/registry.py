@@ -2,83 +2,45 @@
 
 To add one, add a line to `CASES`. A test fails while a spending function or a release method has
 none, and both `hushgraph audit` and the quick audit among the tests run whatever is listed.
+Claim an ε of 2 or less, since the quick audit can't prove a loss above 4.
 """
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import hushgraph as hg
 from hushgraph.auditing import neighbours, observers
-from hushgraph.auditing.checks import check_confidence
-from hushgraph.auditing.empirical import Audit, audit
+from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.plan import TwoRoundPlan
 from hushgraph.privacy.randomness import InsecureSeed
 
-QUICK_TRIALS, FULL_TRIALS = 1000, 20_000
-EPSILON = Fraction(1)
-DELTA = 0.01
-"""Large, since runs by the thousand can't see events as rare as a usual δ."""
-
-
-@dataclass(frozen=True)
-class Case:
-    """One claim to audit. Its name starts with that of the public function, then any variant."""
-
-    name: str
-    pair: Pair
-    observe: Callable[[Graph, InsecureSeed], object]
-    epsilon: float | None = float(EPSILON)
-    delta: float = 0.0
-
-    def claim(self) -> dict[str, Any]:
-        """The name and the claim, for JSON."""
-        return {"mechanism": self.name, "claimed_epsilon": self.epsilon, "delta": self.delta}
-
-    def audit(self, trials: int, seed: int | None = None, confidence: float = 0.99) -> Audit:
-        """Run the audit."""
-        noise = InsecureSeed(secrets.randbits(128) if seed is None else seed)
-        return audit(
-            lambda graph: self.observe(graph, noise),
-            *self.pair,
-            trials,
-            self.delta,
-            confidence=confidence,
-        )
-
-
-def public(
-    name: str,
-    pair: Pair,
-    *arguments: Any,
-    see: Callable[[Any], object] | None = None,
-    **options: Any,
-) -> Case:
-    """Audit ``hg.f(graph, *arguments, epsilon=1, **options)`` under the name "f" or "f/variant".
-
-    The observer sees the result's ``to_dict()``, or whatever ``see`` makes of the result.
-    """
-
-    def observe(graph: Graph, seed: InsecureSeed) -> object:
-        function = getattr(hg, name.partition("/")[0])
-        result = function(graph, *arguments, epsilon=EPSILON, insecure_seed=seed, **options)
-        return see(result) if see else result
-
-    return Case(name, pair, observe, delta=options.get("delta", 0.0))
-
 
 def release(method: str, pair: Pair, variant: str = "", **options: Any) -> Case:
     """Audit a method of `release_cuts`."""
     name = f"release_cuts/{method}/{variant}".rstrip("/")
     return public(name, pair, see=observers.whole_release, method=method, **options)
+
+
+def at_both_deltas(method: str, variant: str = "", **options: Any) -> list[Case]:
+    """Audit a method of `release_cuts` that spends a δ."""
+    return [
+        release(method, _LONE, variant, delta=DELTA, **options),
+        release(method, _LONE, f"{variant}/small-delta".lstrip("/"), delta=SMALL_DELTA, **options),
+    ]
+
+
+def _twice(graph: Graph, seed: InsecureSeed) -> object:
+    """Two tables, of which the second leaves the tie out. If they shared noise it would cancel."""
+    return [
+        hg.group_table(graph, {FIRST: "a", other: "b"}, epsilon=EPSILON, insecure_seed=seed).values
+        for other in (SECOND, 2)
+    ]
 
 
 def two_rounds(variant: str, plan: TwoRoundPlan) -> list[Case]:
@@ -124,41 +86,43 @@ def small_shares(plan: TwoRoundPlan) -> list[Case]:
 
 _LONE, _HEAVY = neighbours.lone_tie(), neighbours.heavy_tie()
 _GROUPS = {node: node % 2 for node in range(6)}
-_CROSSING = [[FIRST], [SECOND], [FIRST, 2]]
-_MANY_CROSSING = [[FIRST, *range(2, 2 + extra)] for extra in range(16)]
+_CROSSING = [[FIRST], [SECOND]]
 
 CASES = [
     public("triangles/central", neighbours.shared_neighbours()),
-    public("triangles/central/first-wedge", neighbours.first_wedge()),
+    public("triangles/central/first-wedge", neighbours.first_wedge(), epsilon=2),
     public("triangles/one-round", neighbours.shared_neighbours(3), model="local", rounds=1),
     Case("triangles/one-round/reports", _LONE, partial(observers.one_round_reports, EPSILON)),
-    public("triangles/two-rounds", neighbours.last_node(4, 2), model="local"),
+    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", epsilon=2),
     *two_rounds("two-rounds", TwoRoundPlan(12, 2 * EPSILON)),
     *small_shares(TwoRoundPlan(4, 50 * EPSILON)),
     *two_rounds("loose-bounds", observers.LoosePlan(12, 2 * EPSILON)),
     *two_rounds("max-download", TwoRoundPlan(48, 2 * EPSILON, max_download=144)),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),
+    Case("group_table/twice", _LONE, _twice, 2 * float(EPSILON)),
     public("answer_cuts", _LONE, _CROSSING),
     public("answer_cuts/weights", _HEAVY, _CROSSING, max_weight=3),
-    public("answer_cuts/delta", neighbours.lone_tie(20), _MANY_CROSSING, delta=DELTA),
+    public("answer_cuts/delta", _HEAVY, _CROSSING, delta=DELTA, max_weight=3),
     release("auto", _LONE),
     release("rr", _LONE),
     release("degrees-rr", _LONE),
     release("hashed-rr", _LONE),
+    # With one more tie, 16 buckets for each would pass a power of two.
+    release("hashed-rr", neighbours.one_past(1024), "size"),
     release("laplace", _HEAVY, max_weight=3),
     release("degrees-laplace", _HEAVY, max_weight=3),
     release("hashed-laplace", _HEAVY, max_weight=3),
-    release("gaussian", _LONE, delta=DELTA),
+    *at_both_deltas("gaussian"),
     release("gaussian", _HEAVY, "weights", delta=DELTA, max_weight=3),
-    release("jl", _LONE, delta=DELTA, rows=4),
+    *at_both_deltas("jl", rows=4),
     release("jl", _HEAVY, "weights", delta=DELTA, rows=4, max_weight=3),
-    release("jl-fast", _LONE, delta=DELTA, rows=16, rate=0.09),
-    release("jl-expander", _LONE, delta=DELTA, rows=4),
-    release("jl-sparsified", _LONE, delta=DELTA, rows=4, rate=0.25),
+    *at_both_deltas("jl-fast", rows=64, rate=1 / 16),
+    *at_both_deltas("jl-expander", rows=4),
+    *at_both_deltas("jl-sparsified", rows=4, rate=0.25),
     release("jl-sparsified", _LONE, "global", delta=DELTA, rows=4, rate=0.25, sparsifier="global"),
-    release("mwem", neighbours.lone_tie(4), workload=[[FIRST], [2]], rounds=1),
-    release("exponential", neighbours.lone_tie(3)),
+    release("mwem", neighbours.lone_tie(4), workload=[[FIRST], [2]], rounds=1, epsilon=2),
+    release("exponential", neighbours.lone_tie(3), epsilon=2),
 ]
 
 
@@ -176,16 +140,3 @@ def find_cases(names: Sequence[str] | None) -> list[Case]:
             )
         found |= matches
     return list(found.values())
-
-
-def audit_cases(
-    cases: Sequence[Case], trials: int, seed: int | None = None, confidence: float = 0.99
-) -> list[dict[str, Any]]:
-    """Audit each case. They share the risk, so all the bounds hold together at the confidence."""
-    check_confidence(confidence)
-    rows = []
-    for case in cases:
-        found = case.audit(trials, seed, 1 - (1 - confidence) / len(cases))
-        refuted = case.epsilon is not None and found.refutes(case.epsilon)
-        rows.append(case.claim() | found.to_dict() | {"refuted": refuted})
-    return rows

@@ -14,8 +14,8 @@ from hushgraph.cli.tables import print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
+    from hushgraph.auditing.cases import Case
     from hushgraph.auditing.neighbours import Pair
-    from hushgraph.auditing.registry import Case
 
 
 def audit(
@@ -50,7 +50,8 @@ def audit(
     as_json: JsonFlag = False,
 ) -> None:
     """Bound ε from below by experiment. Exits with 1 if a claim is refuted."""
-    from hushgraph.auditing.registry import FULL_TRIALS, QUICK_TRIALS, Case, audit_cases, find_cases
+    from hushgraph.auditing.cases import FULL_TRIALS, QUICK_TRIALS, audit_cases
+    from hushgraph.auditing.registry import find_cases
     from hushgraph.privacy.guarantee import exact_epsilon
 
     own = [name for name in names or () if ":" in name]
@@ -87,7 +88,7 @@ def audit(
 
 
 def _own_case(name: str, pair: "Pair", epsilon: float | None, delta: float) -> "Case":
-    from hushgraph.auditing.registry import Case
+    from hushgraph.auditing.cases import Case
 
     if not callable(function := load_object(name)):
         raise InputError(f"{name} is a {type(function).__name__}. Name a function of one graph.")
