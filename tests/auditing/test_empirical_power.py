@@ -69,6 +69,12 @@ def with_parity(terms):
     return run
 
 
+def noisy_ties(rng, x):
+    matrix = rng.random((8, 8)) < 0.5
+    matrix[3, 4] = x
+    return np.argwhere(matrix)
+
+
 LEAKS = {
     "one of many": (among_normals(2000, 1234, lambda v, x: v[1234] + 4 * x), "output[1234]"),
     "one spread": (among_normals(300, 7, lambda v, x: v[7] * (1 + 5 * x)), "output[7]"),
@@ -87,6 +93,13 @@ LEAKS = {
     "NaN": (lambda r, x: np.nan if x and r.random() < 0.3 else r.normal(), "output"),
     "infinity": (lambda r, x: [np.nan, np.inf if x and r.random() < 0.3 else 1], "output"),
     "an atom": (lambda r, x: 1 / 3 if x and r.random() < 0.3 else r.normal(), "output"),
+    "a member": (lambda r, x: [v for v in range(40) if r.random() < 0.5 and v != 20 + x], "count"),
+    "a name": (
+        lambda r, x: [f"p{v}" for v in r.integers(9, size=r.integers(30)) if v != x],
+        "count",
+    ),
+    "a tie": (noisy_ties, "count of 3000004"),
+    "keys from noise": (lambda r, x: {r.random(): 1, "n": x}, "n ≥|n ≤"),
     "text": (lambda r, x: {"n": r.normal(), "note": "ab"[x]}, "note"),
 }
 

@@ -12,7 +12,8 @@ from scipy.special import betaincinv
 
 from hushgraph.arrays import Bools, Floats
 from hushgraph.auditing.checks import check_confidence, check_whole
-from hushgraph.auditing.outputs import Layout, Parts, flatten
+from hushgraph.auditing.layout import MOST_CELLS, Layout
+from hushgraph.auditing.outputs import Parts, flatten
 from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import Kind, Proposal, propose
 from hushgraph.errors import InputError
@@ -22,7 +23,6 @@ from hushgraph.tasks import with_progress
 Input = TypeVar("Input")
 
 MIN_TRIALS, MAX_TRIALS = 8, 10_000_000
-_CELLS_TO_LEARN = 30_000_000
 _CELLS_AT_ONCE = 500_000
 _MOST_TO_LEARN, _MOST_TO_CHOOSE = 25_000, 100_000
 # In deviations. The first keeps a lucky threshold from winning; the second is for a faint leak.
@@ -158,7 +158,7 @@ def _learn(runs: Iterator[list[Parts]], most: int) -> tuple[Layout, list[Proposa
     """Propose scores from the first runs, as many as fit in memory, and say how many those were."""
     outputs: list[Parts] = []
     widest = 0
-    while len(outputs) < 2 * most and len(outputs) * widest < _CELLS_TO_LEARN:
+    while len(outputs) < 2 * most and len(outputs) * widest < MOST_CELLS:
         outputs += next(runs)
         widest = max(widest, *(sum(map(len, parts.values())) for parts in outputs[-2:]))
     layout = Layout(outputs)

@@ -1,17 +1,17 @@
-"""Whatever a mechanism returns, as one row of a table of numbers."""
+"""Whatever a mechanism returns, as named arrays of numbers."""
 
 from __future__ import annotations
 
 import dataclasses
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hushgraph.arrays import Floats, Words
+from hushgraph.arrays import Words
 from hushgraph.cuts.releases.base import Release
 from hushgraph.errors import InputError
 
@@ -20,7 +20,6 @@ Parts: TypeAlias = dict[str, NDArray[Any]]
 MAX_NUMBERS = 1_000_000
 _EXACT = 2**53  # floats hold every whole number up to here
 _MOST_WORDS_AS_BITS = 16
-_SUMMARIES = ("sum", "sum of squares", "largest", "smallest", "number of zeros", "last")
 
 
 def flatten(output: object) -> Parts:
@@ -43,7 +42,7 @@ def _add(parts: Parts, name: str, value: Any) -> None:
         if abs(value) > _EXACT:
             parts[f"{name} mod 2³²"] = np.array([value % 2**32])
     elif isinstance(value, str):
-        parts[f"checksum of {name}"] = np.array([zlib.crc32(value.encode(errors="replace"))])
+        parts[f"checksum of {name}"] = _checksums([value])
         _add(parts, name, value.encode(errors="replace"))
     elif isinstance(value, bytes | bytearray):
         parts[name] = np.frombuffer(bytes(value), dtype=np.uint8)
@@ -72,17 +71,32 @@ def _add(parts: Parts, name: str, value: Any) -> None:
 
 def _add_many(parts: Parts, name: str, values: Any) -> None:
     try:
-        array = np.array(values).ravel()
+        shaped = np.array(values)
+        array = shaped.ravel()
     except ValueError:  # its items differ in length
         array = None
+    if array is not None and array.dtype.kind == "U" and _all_text(values):
+        parts[f"checksums of {name}"] = _checksums(array.tolist())
+        return
     if array is None or array.dtype.kind not in "biuf" or _has_rounded(values, array):
         items = values if array is None or isinstance(values, list) else array.tolist()
         for index, item in enumerate(items):
             _add(parts, f"{name}[{index}]", item)
         return
     parts[name] = array
+    if shaped.shape[1:] == (2,) and array.dtype.kind in "iu":  # perhaps a list of ties
+        parts[f"{name} as 10⁶·first + second"] = shaped @ [1e6, 1]
     if array.dtype.kind in "iu" and array.itemsize == 8 and (np.abs(array) > _EXACT).any():
         parts[f"{name} mod 2³²"] = array % 2**32
+
+
+def _all_text(values: Any) -> bool:
+    """Whether NumPy made text of nothing but text, and not of the numbers beside it."""
+    return all(isinstance(item, str) for item in np.array(values, dtype=object).flat)
+
+
+def _checksums(texts: list[str]) -> NDArray[Any]:
+    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts])
 
 
 def published(release: Release) -> dict[str, Any]:
@@ -109,56 +123,3 @@ def _has_rounded(values: Any, array: NDArray[Any]) -> bool:
     if not isinstance(values, list) or array.dtype.kind != "f":
         return False
     return int in map(type, values) and bool((np.abs(array) > _EXACT).any())
-
-
-class Layout:
-    """The columns for outputs like those seen: each part's length, summaries and values.
-
-    A missing value is NaN. A row depends on its own output alone, so rows stay independent.
-    """
-
-    def __init__(self, seen: Iterable[Parts]) -> None:
-        self._widths: dict[str, int] = {}
-        for parts in seen:
-            for name, values in parts.items():
-                self._widths[name] = max(self._widths.get(name, 0), len(values))
-        self.names = ["number of parts"]
-        summaries = [True]
-        for name, width in self._widths.items():
-            about = [f"{kind} of {name}" for kind in ("length", *_SUMMARIES * (width > 1))]
-            self.names += about + ([name] if width == 1 else [f"{name}[{i}]" for i in range(width)])
-            summaries += [True] * len(about) + [False] * width
-        self.is_summary = np.array(summaries)
-
-    def table(self, outputs: Sequence[Parts]) -> Floats:
-        """One row for each output."""
-        table = np.empty((len(outputs), len(self.names)))
-        table[:, 0] = list(map(len, outputs))
-        start, nothing = 1, np.empty(0)
-        for name, width in self._widths.items():
-            arrays = [parts.get(name, nothing) for parts in outputs]
-            table[:, start] = lengths = np.fromiter(map(len, arrays), int)
-            first = start + 1 + len(_SUMMARIES) * (width > 1)
-            values = table[:, first : first + width]
-            if width < 64 and (lengths == width).all():
-                values[:] = np.concatenate(arrays).reshape(values.shape)
-            else:
-                for row, array in zip(values, arrays, strict=True):
-                    row[: len(array)], row[len(array) :] = array[:width], np.nan
-            if width > 1:
-                last = values[np.arange(len(values)), np.minimum(lengths, width) - 1]
-                table[:, start + 1 : first] = np.column_stack([*_summarize(values), last])
-            start = first + width
-        return table
-
-
-def _summarize(values: Floats) -> list[NDArray[Any]]:
-    finite = np.isfinite(values)
-    known = values if finite.all() else np.where(finite, values, 0)
-    return [
-        known.sum(axis=1),
-        np.einsum("ij,ij->i", known, known),
-        np.fmax.reduce(values, axis=1),
-        np.fmin.reduce(values, axis=1),
-        np.count_nonzero(values == 0, axis=1),
-    ]
