@@ -51,6 +51,11 @@ def test_no_bias_and_honest_intervals_on_awkward_graphs(name, way, monkeypatch):
     measure(graph, 400, epsilon=1, **options)
 
 
+@pytest.mark.parametrize("name", ["bipartite", "two hubs", "clique"])
+def test_intervals_stay_honest_where_the_bits_are_nearly_true(name):
+    measure(AWKWARD[name], 400, epsilon=12, model="local")
+
+
 def test_the_two_round_error_matches_its_formula():
     graph = hg.lookalike(300, 30, 0.4)
     plan, owned = plans.TwoRoundPlan(300, Fraction(1)), owned_ties(graph)

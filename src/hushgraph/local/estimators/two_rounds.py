@@ -73,25 +73,39 @@ def estimate_triangles(
     useful = np.cumsum(weights.levels > 0)[positions] > 2
     positions, counts, loads = positions[useful], counts[useful], loads[useful]
     shared = plan.response.variance * _squared_readers(loads, weights, plan)
-    return float(counts.sum()), _own_variance(positions, counts, loads, plan) + shared
+    own = _own_variance(positions, counts, _likely_bounds(loads, weights, plan), plan)
+    return float(counts.sum()), own + shared
 
 
-def _own_variance(positions: Ints, counts: Floats, loads: Ints, plan: TwoRoundPlan) -> float:
+def _likely_bounds(loads: Ints, weights: Weights, plan: TwoRoundPlan) -> Floats:
+    """What the loads show of each node's bound, beyond what the shared part already charges."""
+    if not len(loads):
+        return np.zeros(0)
+    # For each squared neighbour, a node's own variance is at most 2·(b/ε)², and the shared part
+    # charges σ²·w/2. That is enough unless ε is large, and the bits are nearly true.
+    level = float(weights.levels[weights.levels > 0].mean())
+    charged = plan.response.variance * weights.cap * (level / FULL_WEIGHT) ** 2 / 2
+    worst = 2 * (plan.largest_term / float(plan.count_noise.epsilon)) ** 2
+    uncharged = math.sqrt(max(1 - 2 * charged / worst, 0)) / level
+    # A loose bound is the number of neighbours itself, and a load shows at least so many.
+    return loads * (uncharged if plan.has_tight_bounds else max(uncharged, 1 / FULL_WEIGHT))
+
+
+def _own_variance(positions: Ints, counts: Floats, likely: Floats, plan: TwoRoundPlan) -> float:
     """Estimate the variance that the nodes add independently, from the squares of their counts.
 
     A large count is mostly signal. It is charged the noise of a node with just enough neighbours
-    to close so many triangles; for a node with more, the shared part is the larger by far.
+    to close so many triangles, or with its ``likely`` bound if that is more.
     """
     strides = plan.strides(positions)
     steps = plan.largest_term * strides
-    closed = np.maximum(counts, 0)
-    bounds = np.sqrt(2 * closed / strides)
-    if not plan.has_tight_bounds:
-        # The bound is then the number of neighbours itself, and a load shows at least so many.
-        bounds = np.maximum(bounds, loads / FULL_WEIGHT / strides)
+    closed = np.abs(counts)
+    bounds = np.maximum(np.sqrt(2 * closed / strides), likely / strides)
     implied = steps**2 * plan.count_noise.variance(bounds)
     implied += 2 * (strides - 1) * (1 + plan.response.variance) * closed
-    scatter = np.where(counts < 0, counts**2, np.minimum(counts**2, implied))
+    # Noise is symmetric, so the negative counts also stand for what is cut from the positive ones.
+    capped = np.minimum(counts**2, implied)
+    scatter = np.where(counts < 0, 2 * counts**2 - capped, capped)
     least = np.sum(steps**2) * plan.count_noise.variance(np.array(0.0))
     return float(max(scatter.sum(), least))
 
