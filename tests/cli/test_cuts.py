@@ -56,7 +56,7 @@ def test_a_formula_stays_text_in_csv(cli):
         ("'=1+1", "Sales", 2),
         ("Sales", "Sales", 1),
     ]
-    assert "ε=1e+06" in outcome.err
+    assert "for any one tie" in outcome.err
 
 
 def test_a_sparse_graph_comes_out_of_a_release(cli):
