@@ -1,6 +1,5 @@
 """`hushgraph table` and `hushgraph release`: the cut commands that spend."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,10 +14,9 @@ from hushgraph.cli.answers import (
     show_table,
 )
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import Epsilon, LedgerFile, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, open_ledger
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import CsvFlag
-from hushgraph.errors import InputError
 
 MaxWeight = Annotated[
     float | None,
@@ -88,6 +86,7 @@ def release(
         typer.Option(metavar="FILE", help="mwem: labels and groups to fit the cuts of."),
     ] = None,
     rounds: Annotated[int | None, typer.Option(help="mwem: how many cuts to measure.")] = None,
+    cluster: ClusterAddress = None,
     overwrite: OverwriteFlag = False,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
@@ -102,10 +101,7 @@ def release(
     from hushgraph.writing import check_destination
 
     exact_epsilon(epsilon)
-    for needed in (source.graph, source.nodes, workload, ledger):
-        if needed and os.path.exists(needed) and out.exists() and out.samefile(needed):
-            raise InputError(f"--out names {needed}, which is an input. Name another file.")
-    check_destination(out, overwrite)
+    check_destination(out, overwrite, inputs=[source.graph, source.nodes, workload, ledger])
     budget = open_ledger(ledger)
     sets: dict[str, list[str]] = {}
     for label, group in read_groups(workload).items() if workload else ():
@@ -121,6 +117,7 @@ def release(
         sparsifier=sparsifier,
         workload=sets.values() if workload else None,
         rounds=rounds,
+        cluster=cluster,
         ledger=budget,
     )
     made.save(out, overwrite=overwrite)

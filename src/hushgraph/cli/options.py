@@ -15,6 +15,10 @@ MaxDownload = Annotated[
     int | None,
     typer.Option(metavar="BYTES", help="The most that a participant reads between two rounds."),
 ]
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, whose workers see the ties."),
+]
 LedgerFile = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="FILE", help="Charge this budget, from `budget create`."),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.cuts.mechanisms import expander, exponential, hashed, jl, mwem, pairs, sparsified
 from hushgraph.cuts.mechanisms.degrees import degree_share
 from hushgraph.cuts.mechanisms.grid import checked_max_weight
@@ -66,6 +67,7 @@ def release_cuts(
     sparsifier: Literal["local", "global"] | None = None,
     workload: Iterable[Labels] | None = None,
     rounds: int | None = None,
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Release:
@@ -86,6 +88,8 @@ def release_cuts(
         kept in, and whether `jl-sparsified` sets rates by degrees or by effective resistances.
     workload, rounds
         For `mwem`: the sets that it is fitted to, and how many of them it measures.
+    cluster
+        A Dask client, or a scheduler's address, to draw the noise on. Its workers see true ties.
     """
     require_graph(graph)
     if graph.size < 2:
@@ -96,17 +100,18 @@ def release_cuts(
     name = choose_method(request) if method == "auto" else method
     chosen = _checked_method(name, request)
     draw = chosen.plan(request)
-    privacy, source = spend(
-        f"release ({name})",
-        epsilon=request.epsilon,
-        delta=request.delta if chosen.needs_delta else Fraction(0),
-        model="central",
-        nodes=graph.node_source,
-        max_weight=request.max_weight,
-        ledger=ledger,
-        insecure_seed=insecure_seed,
-    )
-    kind, parameters, arrays = draw(graph, source)
+    with on_cluster(cluster):
+        privacy, source = spend(
+            f"release ({name})",
+            epsilon=request.epsilon,
+            delta=request.delta if chosen.needs_delta else Fraction(0),
+            model="central",
+            nodes=graph.node_source,
+            max_weight=request.max_weight,
+            ledger=ledger,
+            insecure_seed=insecure_seed,
+        )
+        kind, parameters, arrays = draw(graph, source)
     return kind(graph.roster, privacy, name, parameters, arrays)
 
 
