@@ -25,9 +25,12 @@ from .privacy.guarantee import Guarantee as Guarantee
 from .privacy.ledger import BudgetError as BudgetError
 from .privacy.ledger import Ledger as Ledger
 from .privacy.randomness import InsecureSeed as InsecureSeed
+from .statistics.core_numbers import core_numbers as core_numbers
 from .statistics.degree_distribution import degree_distribution as degree_distribution
 from .statistics.degrees import degrees as degrees
+from .statistics.densest_subgraph import densest_subgraph as densest_subgraph
 from .statistics.edges import edges as edges
+from .statistics.four_cycles import four_cycles as four_cycles
 from .statistics.stars import stars as stars
 from .statistics.summary import summary as summary
 from .statistics.transitivity import transitivity as transitivity

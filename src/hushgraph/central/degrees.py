@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
+from hushgraph.central.smooth_counts import release_count
+from hushgraph.central.tails import fit_tails
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.degrees import as_estimate, estimate_stars
+from hushgraph.local.estimators.degrees import as_estimate, estimate_stars, star_variance
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
@@ -41,21 +42,16 @@ def noisy_distribution(
 ) -> DegreeDistribution:
     """Release, for each d from 1 to n − 1, how many nodes have degree d or more.
 
-    The fit is the nearest falling sequence, as in Hay, Li, Miklau and Jensen (2009).
-
     Privacy
     -------
     Pure ``epsilon``. An endpoint whose degree rises to d adds 1 to the count for d and to no other,
     so the L1 sensitivity is 2.
     """
-    from scipy.optimize import isotonic_regression
-
     size, noise = graph.size, both_ends_noise(epsilon)
     tails = (size - np.cumsum(np.bincount(graph.degrees, minlength=size)))[:-1]
     noisy = (tails + noise.sample(len(tails), source)).astype(np.float64)
-    fitted = np.clip(isotonic_regression(noisy, increasing=False).x, 0, size) if size > 1 else noisy
     return DegreeDistribution.rounded(
-        np.append(size, fitted),
+        fit_tails(noisy, size, math.sqrt(noise.variance)),
         privacy,
         np.hstack([size, noisy, 0]),
         np.hstack([0, np.full(len(noisy), noise.variance), 0]),
@@ -72,7 +68,7 @@ def noisy_stars(
     -------
     Pure ``epsilon``. A share buys the highest degree, which a tie moves by at most 1. The cap, the
     choice of method and the error bar depend on that noisy value alone. The rest of ε goes either
-    to noisy degrees, or to `SmoothNoise`, whose conditions `star_tally` meets for any cap.
+    to noisy degrees, or to `release_count`, whose conditions `star_tally` meets for any cap.
     """
     if graph.size <= k:
         return Estimate(0.0, 0.0, privacy)
@@ -80,22 +76,19 @@ def noisy_stars(
     bar_noise, rest = DiscreteLaplace(1 / bar_epsilon), epsilon - bar_epsilon
     highest = max(int(graph.degrees.max() + bar_noise.sample(1, source)[0]), 0)
     cap = min(highest + k + math.ceil(_CAP_SCALES * bar_noise.scale), graph.size - 1)
-    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = min(highest + math.ceil(0.7 * bar_noise.scale), cap)
-    unit = 2 * math.comb(cap - 1, k - 2)
-    likely_bound = 2 * math.comb(leaning, k - 1) / unit
-    if k > 3 and likely_bound * rest < 1:
-        # A cap far above the degrees makes the least smooth noise larger than that of the degrees.
-        degree_noise = both_ends_noise(rest)
+    unit, degree_noise = 2 * math.comb(cap - 1, k - 2), both_ends_noise(rest)
+    # With a cap far above the degrees, the least smooth noise exceeds what noisy degrees leave.
+    hub = min(max(highest - math.ceil(2 * bar_noise.scale), 0), cap)
+    by_degrees = 2 * star_variance(hub, degree_noise, k) + graph.size * star_variance(
+        0, degree_noise, k
+    )
+    by_bound = SmoothNoise(rest).variance(np.array(2 * math.comb(hub, k - 1) / unit)) * unit**2.0
+    if k > 2 and by_degrees < by_bound:
         reports = randomize_degrees(graph.degrees, degree_noise, source)
         return as_estimate(*estimate_stars(reports, degree_noise, k), privacy)
-
-    noise = SmoothNoise(rest)
-    count, bound = star_tally(graph, k, cap)
-    value = noise.release(np.array([count / unit]), np.array([bound / unit]), source)[0]
-    std_error = unit * math.sqrt(noise.variance(np.array(likely_bound)))
-    half_width = partial(_half_width, noise, likely_bound, unit)
-    return Estimate(unit * float(value), std_error, privacy, half_width=half_width)
+    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
+    leaning = 2 * math.comb(min(highest + math.ceil(bar_noise.scale), cap), k - 1)
+    return release_count(*star_tally(graph, k, cap), leaning, unit, rest, source, privacy)
 
 
 def star_tally(graph: Graph, k: int, cap: int) -> tuple[int, int]:
@@ -114,7 +107,3 @@ def star_tally(graph: Graph, k: int, cap: int) -> tuple[int, int]:
     )
     two_highest = np.partition(graph.degrees, -2)[-2:].tolist()
     return count, sum(math.comb(min(degree, cap), k - 1) for degree in two_highest)
-
-
-def _half_width(noise: SmoothNoise, bound: float, unit: int, level: float) -> float:
-    return unit * noise.half_width(bound, level)

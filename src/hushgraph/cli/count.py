@@ -1,42 +1,106 @@
 """`hushgraph count`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import hushgraph
+from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.options import Epsilon, LedgerFile, MaxDownload, open_ledger
-from hushgraph.cli.output import JsonFlag, print_estimate
+from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
+from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
+from hushgraph.cli.tables import print_table
+from hushgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from hushgraph.results.tabular import Tabular
+
+# Each is the name of a public function, with the options that only it takes.
+STATISTICS = {
+    "triangles": ("rounds", "max_download"),
+    "edges": (),
+    "stars": ("k",),
+    "transitivity": (),
+    "four-cycles": ("rounds",),
+    "degrees": (),
+    "degree-distribution": (),
+    "core-numbers": ("method",),
+    "densest-subgraph": ("method",),
+}
+_OTHER_NAMES = {"4-cycles": "four-cycles", "cores": "core-numbers", "k-stars": "stars"}
 
 
 @reads_graph()
 def count(
-    statistic: Annotated[Literal["triangles"], typer.Argument(metavar="STATISTIC")],
+    statistic: Annotated[str, typer.Argument(metavar="STATISTIC", help=", ".join(STATISTICS))],
     source: GraphInput,
     epsilon: Epsilon,
-    model: Annotated[
-        Literal["central", "local"],
-        typer.Option(help="central: you hold the graph. local: each person adds their own noise."),
-    ] = "central",
+    model: ModelOption = "central",
+    k: Annotated[int | None, typer.Option(help="The ties in a star: 2 (the default) to 8.")] = None,
     rounds: Annotated[
-        int | None, typer.Option(help="1 or 2 (the default), in the local model.")
+        int | None, typer.Option(help="1 or 2, for local triangles and 4-cycles.")
     ] = None,
     max_download: MaxDownload = None,
+    method: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For cores and the densest subgraph: h-index or levels."),
+    ] = None,
+    out: CsvFile = None,
+    overwrite: OverwriteFlag = False,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Publish a count, with its error."""
+    """Publish one statistic: a count with its error, or a value for each person."""
+    from hushgraph.estimate import Estimate
     from hushgraph.privacy.guarantee import exact_epsilon
-    from hushgraph.statistics.triangles import triangles
 
+    name = statistic_name(statistic)
+    options = _own_options(name, k=k, rounds=rounds, max_download=max_download, method=method)
     exact_epsilon(epsilon)
+    check_csv(out, overwrite, source, ledger)
     budget = open_ledger(ledger)
-    estimate = triangles(
-        source.load(),
-        epsilon=epsilon,
-        model=model,
-        rounds=rounds,
-        max_download=max_download,
-        ledger=budget,
-    )
-    print_estimate(statistic, estimate, as_json=as_json)
+    function = getattr(hushgraph, name.replace("-", "_"))
+    result = function(source.load(), epsilon=epsilon, model=model, ledger=budget, **options)
+
+    name = f"{k or 2}-stars" if name == "stars" else name
+    if not isinstance(result, Estimate):
+        if out:
+            write_csv(out, result.rows(), overwrite)
+        _show_table(name, result, out, as_json)
+        return
+    if out:
+        low, high = result.interval()
+        row = {"value": result.value, "std_error": result.std_error, "low": low, "high": high}
+        write_csv(out, [{"statistic": name, **row}], overwrite)
+    print_estimate(name, result, as_json=as_json)
+
+
+def statistic_name(text: str) -> str:
+    """Find a statistic, whatever the letter case, and with underscores or hyphens."""
+    name = text.lower().replace("_", "-")
+    if (name := _OTHER_NAMES.get(name, name)) not in STATISTICS:
+        raise InputError(f"There is no statistic {text!r}. Choose from {', '.join(STATISTICS)}.")
+    return name
+
+
+def _own_options(name: str, **options: Any) -> dict[str, Any]:
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given:
+        if option not in STATISTICS[name]:
+            raise InputError(
+                f"--{option.replace('_', '-')} does not apply to {name}. Leave it out."
+            )
+    return given
+
+
+def _show_table(name: str, result: "Tabular", out: Path | None, as_json: bool) -> None:
+    where = {"file": str(out)} if out else {}
+    if as_json:
+        print_json({"statistic": name, **where, **result.to_dict()})
+        return
+    if not out:
+        print_table(result.rows(), {"node": ""})
+        print()
+    print_fields({**where, **result.facts(), "privacy": result.privacy})

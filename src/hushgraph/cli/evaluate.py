@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hushgraph.cli.count import STATISTICS
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.cli.tables import CsvFlag, Rows, print_csv, print_table
@@ -89,6 +90,7 @@ def statistic_command(statistic: str) -> Callable[..., None]:
                 metavar="BYTES", help="Also try two rounds of triangles under this bound."
             ),
         ] = None,
+        k: Annotated[int | None, typer.Option(help="For stars: their size.  [default: 2]")] = None,
         trials: Trials = 20,
         seed: Seed = 0,
         plot: PlotFile = None,
@@ -105,6 +107,7 @@ def statistic_command(statistic: str) -> Callable[..., None]:
             protocols=protocol or None,
             epsilons=epsilon or (0.5, 1, 2),
             max_downloads=max_download or (),
+            k=k,
             trials=trials,
             seed=seed,
         )
@@ -115,7 +118,12 @@ def statistic_command(statistic: str) -> Callable[..., None]:
     return command
 
 
-app.command("triangles", help="Compare the triangle protocols.")(statistic_command("triangles"))
+for _name in STATISTICS:
+    _command = statistic_command(_name)
+    app.command(_name, help=f"Compare the protocols for {_name.replace('-', ' ')}.")(_command)
+    if "-" in _name:
+        app.command(_name.replace("-", "_"), hidden=True)(_command)
+app.command("summary", help="Measure each part of the summary.")(statistic_command("summary"))
 
 
 @app.command()

@@ -15,6 +15,7 @@ from hushgraph.cli.inspect import inspect
 from hushgraph.cli.join import join
 from hushgraph.cli.query import query
 from hushgraph.cli.report import report
+from hushgraph.cli.summary import summary
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.command()(example)
 app.command()(inspect)
 app.command()(count)
+app.command()(summary)
 app.command()(report)
 app.command()(table)
 app.command()(release)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hushgraph.evaluation.trials import Row, evaluate
+from hushgraph.evaluation.scores import Row
+from hushgraph.evaluation.trials import evaluate
 from hushgraph.graph.model import Graph
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -11,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.estimate import Estimate
-from hushgraph.evaluation.protocols import STATISTICS, Protocol, two_rounds
+from hushgraph.evaluation.protocols import SUMMARY_PARTS, Protocol, find_statistic, two_rounds
+from hushgraph.evaluation.scores import Row
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.statistics.settings import check_graph
 from hushgraph.tasks import with_progress
 
-OwnProtocol = Callable[[Graph, float], Estimate | float]
-Row = dict[str, Any]
+OwnProtocol = Callable[[Graph, float], Any]
 
 MAX_TRIALS = 1_000_000
 
@@ -32,6 +30,7 @@ def evaluate(
     protocols: Iterable[str] | Mapping[str, str | OwnProtocol] | None = None,
     epsilons: Iterable[float] = (0.5, 1.0, 2.0),
     max_downloads: Iterable[int] = (),
+    k: int | None = None,
     trials: int = 20,
     seed: int = 0,
 ) -> list[Row]:
@@ -39,10 +38,13 @@ def evaluate(
 
     Parameters
     ----------
+    statistic
+        The name of a statistic's function. ``k`` is the size of "stars".
     protocols
-        Names of built-in protocols, by default all. In a mapping, each key is the name to show,
+        Names of built-in protocols, by default all but "central-summary" and "local-summary", which
+        take the statistic from `summary`. In a mapping, each key is the name to show,
         and each value a built-in name or your own ``function(graph, epsilon)``, which returns a
-        number or an `Estimate`.
+        number or an `Estimate`, or for other statistics the values or the nodes.
     max_downloads
         Also run the two-round triangle count under each of these bounds.
 
@@ -51,20 +53,32 @@ def evaluate(
     One row for each protocol and ε, ready for a data frame. ``coverage`` is the share of 95%
     intervals that held the truth, and ``width`` the median standard error over the RMSE. The bytes
     are the most for one node, and ``seconds`` is the median of a run. What is unknown is None.
+    Statistics that are not one number have scores of their own; see `evaluation.scores`.
     """
     check_graph(graph)
-    if statistic not in STATISTICS:
-        raise InputError(f"Can't evaluate {statistic!r}. Choose from {', '.join(STATISTICS)}.")
+    if not graph.size:
+        raise InputError("The graph has no nodes, so there is nothing to measure. Give another.")
+    if statistic == "summary":
+        models = _choose(
+            find_statistic("edges").protocols,
+            ("central", "local") if protocols is None else protocols,
+        )
+        shared = {"epsilons": list(epsilons), "max_downloads": max_downloads, "k": k}
+        return _by_part(graph, list(models), **shared, trials=trials, seed=seed)
+    target = find_statistic(statistic, k)
     if not isinstance(trials, int) or not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"trials must be a whole number from 1 to {MAX_TRIALS:,}, not {trials!r}.")
-    chosen = _choose(STATISTICS[statistic].protocols, protocols)
+    chosen = _choose(
+        {**target.protocols, **target.extras},
+        target.protocols.keys() if protocols is None else protocols,
+    )
     for bound in max_downloads:
         if statistic != "triangles":
             raise InputError("Download bounds can be evaluated for triangles only.")
         chosen[f"two-rounds ≤{bound:,} B"] = two_rounds(bound)
     cells = list(itertools.product(chosen, [float(exact_epsilon(value)) for value in epsilons]))
     traffic = [_traffic(chosen[name], graph.size, epsilon) for name, epsilon in cells]
-    truth = STATISTICS[statistic].exact(graph)
+    truth = target.exact(graph)
 
     def timed(name: str, epsilon: float, noise: InsecureSeed) -> tuple[Any, float]:
         started = time.perf_counter()
@@ -77,27 +91,18 @@ def evaluate(
     rows = []
     for (name, epsilon), sizes in zip(cells, traffic, strict=True):
         results, seconds = zip(*itertools.islice(runs_with_bar, trials), strict=True)
-        row = {"protocol": name, "epsilon": epsilon, **score(results, truth), **sizes}
+        row = {"protocol": name, "epsilon": epsilon, **target.score(results, truth), **sizes}
         rows.append({**row, "seconds": float(np.median(seconds))})
     return rows
 
 
-def score(results: Sequence[Estimate | float], truth: float) -> Row:
-    """Sum up the errors of repeated results."""
-    estimates = [result for result in results if isinstance(result, Estimate)]
-    values = [result.value if isinstance(result, Estimate) else result for result in results]
-    errors = np.array(values, dtype=np.float64) - truth
-    rmse = math.sqrt(np.mean(errors**2))
-    covered = [low <= truth <= high for low, high in (result.interval() for result in estimates)]
-    std_errors = [result.std_error for result in estimates]
-    return {
-        "truth": truth,
-        "bias": float(errors.mean()),
-        "rmse": rmse,
-        "relative_rmse": rmse / truth if truth else None,
-        "coverage": float(np.mean(covered)) if estimates else None,
-        "width": float(np.median(std_errors)) / rmse if estimates and rmse else None,
-    }
+def _by_part(graph: Graph, models: Sequence[str], **options: Any) -> list[Row]:
+    """Evaluate each part of the summary, in the columns of a count."""
+    rows = []
+    for part in SUMMARY_PARTS:
+        protocols = {f"{model}: {part}": f"{model}-summary" for model in models}
+        rows += evaluate(graph, part, protocols=protocols, **options)
+    return [{key: row.get(key) for key in rows[0]} for row in rows]
 
 
 def _traffic(protocol: Protocol, size: int, epsilon: float) -> Row:
@@ -106,7 +111,7 @@ def _traffic(protocol: Protocol, size: int, epsilon: float) -> Row:
 
 
 def _choose(
-    built_in: Mapping[str, Protocol], wanted: Iterable[str] | Mapping[str, str | OwnProtocol] | None
+    built_in: Mapping[str, Protocol], wanted: Iterable[str] | Mapping[str, str | OwnProtocol]
 ) -> dict[str, Protocol]:
     def resolve(choice: str | OwnProtocol) -> Protocol:
         if callable(choice):
@@ -117,5 +122,5 @@ def _choose(
 
     if isinstance(wanted, Mapping):
         return {name: resolve(choice) for name, choice in wanted.items()}
-    choices = built_in if wanted is None else [wanted] if isinstance(wanted, str) else wanted
+    choices = [wanted] if isinstance(wanted, str) else wanted
     return {getattr(choice, "__name__", choice): resolve(choice) for choice in choices}

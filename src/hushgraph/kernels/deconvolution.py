@@ -7,6 +7,8 @@ from numba import njit
 
 from hushgraph.arrays import Floats
 
+_TRACE = 1e-150  # keeps sums above 0, and away from subnormal numbers, which are slow
+
 
 @njit(cache=True, nogil=True)
 def blur(masses: Floats, ratio: float) -> Floats:
@@ -14,11 +16,11 @@ def blur(masses: Floats, ratio: float) -> Floats:
     blurred = np.empty(len(masses))
     carried = 0.0
     for at in range(len(masses)):
-        blurred[at] = carried = masses[at] + ratio * carried
+        blurred[at] = carried = masses[at] + _TRACE + ratio * carried
     carried = 0.0
     for at in range(len(masses) - 1, -1, -1):
         blurred[at] += ratio * carried
-        carried = masses[at] + ratio * carried
+        carried = masses[at] + _TRACE + ratio * carried
     return blurred
 
 
@@ -29,6 +31,6 @@ def unblur(histogram: Floats, ratio: float, steps: int) -> Floats:
     """
     fitted = np.ones(len(histogram))
     for _ in range(steps):
-        fitted *= blur(histogram / np.maximum(blur(fitted, ratio), 1e-300), ratio)
-        fitted[fitted < 1e-100] = 0  # subnormal numbers are slow
+        fitted *= blur(histogram / blur(fitted, ratio), ratio)
+        fitted[fitted < 1e-100] = 0
     return fitted

@@ -8,6 +8,7 @@ from typing import Any
 
 from hushgraph.arrays import Ints
 from hushgraph.cuts.releases.table import plain_label
+from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.tabular import Tabular
 from hushgraph.roster import Roster
@@ -39,6 +40,10 @@ class NodeValues(Tabular):
         """The labels and their values."""
         return {"node": self.nodes, self.name: self.values.tolist()}
 
+    def facts(self) -> dict[str, str]:
+        """The error, where it is known."""
+        return {} if self.std_error is None else {"standard error": f"{self.std_error:,.1f} each"}
+
     def to_dict(self) -> dict[str, Any]:
         """The labels, the values, their error and the guarantee, for JSON."""
         return {
@@ -47,3 +52,27 @@ class NodeValues(Tabular):
             "std_error": self.std_error,
             **self.privacy.to_dict(),
         }
+
+
+@dataclass(frozen=True, eq=False)
+class Subgraph(Tabular):
+    """A set of nodes, in canonical order."""
+
+    nodes: tuple[Hashable, ...]
+    density: Estimate
+    """Its ties for each of its nodes, measured afresh, so that the choice adds no bias."""
+    privacy: Guarantee
+
+    def columns(self) -> dict[str, Any]:
+        """The labels."""
+        return {"node": self.nodes}
+
+    def facts(self) -> dict[str, str]:
+        """The size and the density."""
+        value, error = map(self.density.format, (self.density.value, self.density.std_error))
+        return {"size": f"{len(self.nodes):,}", "density": f"{value} ± {error} ties for each node"}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The labels, the density and the guarantee, for JSON."""
+        labels = list(map(plain_label, self.nodes))
+        return {"labels": labels, "density": self.density.to_dict(), **self.privacy.to_dict()}

@@ -25,6 +25,10 @@ class Tabular(Displayed, ABC):
     def to_dict(self) -> dict[str, Any]:
         """The result and its guarantee, for JSON."""
 
+    def facts(self) -> dict[str, str]:
+        """What a reader should know besides the columns, as text."""
+        return {}
+
     def rows(self) -> list[dict[str, Any]]:
         """One mapping for each row."""
         columns = self.columns()

@@ -35,21 +35,26 @@ def estimate_stars(reports: Ints, noise: DiscreteLaplace, k: int) -> tuple[float
     half = noise.variance / 2
     degrees, nodes = np.unique(reports, return_counts=True)
     value = nodes @ (choose(degrees, k) - half * choose(degrees - 1, k - 2))
-
-    def variances(at: Ints) -> Floats:
-        # The squared estimate, less the unbiased estimate of f², leaves these three squares.
-        slopes = choose(at, k - 1) ** 2 + choose(at - 1, k - 1) ** 2
-        return half * slopes + (half * choose(at - 1, k - 2)) ** 2
-
-    # The unbiased variance is least when the count is too low. Taking it at degrees lifted by a
-    # noise scale for each order past the second keeps the interval honest then.
-    lift = round((k - 1) * float(noise.scale) * _LIFT)
-    return float(value), float(nodes @ variances(np.maximum(degrees, 0) + lift))
+    # The unbiased variance is least just when the count is too low, so the degrees are lifted.
+    lifted = np.maximum(degrees, 0) + round((k - 1) * noise.scale / 4)
+    return float(value), float(nodes @ _star_variances(lifted, noise, k))
 
 
-_LIFT = 0.25
+def star_variance(degree: int, noise: DiscreteLaplace, k: int) -> float:
+    """About the variance of the estimated stars of one node with this true degree."""
+    shifts = np.arange(-200, 201) * max(1, round(noise.scale / 5))
+    chances = np.exp(-np.abs(shifts) / float(noise.scale))
+    return float(np.average(_star_variances(degree + shifts, noise, k), weights=chances))
+
+
+def _star_variances(reports: Ints, noise: DiscreteLaplace, k: int) -> Floats:
+    """Estimate, without bias, the variance of each node's estimated stars."""
+    # The squared estimate, less the unbiased estimate of f², leaves these three squares.
+    half = noise.variance / 2
+    slopes = choose(reports, k - 1) ** 2 + choose(reports - 1, k - 1) ** 2
+    return half * slopes + (half * choose(reports - 1, k - 2)) ** 2
 
 
 def as_estimate(value: float, variance: float, privacy: Guarantee) -> Estimate:
     """Wrap a figure whose error is about normal."""
-    return Estimate(value, math.sqrt(variance), privacy)
+    return Estimate(float(value), math.sqrt(variance), privacy)

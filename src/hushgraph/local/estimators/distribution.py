@@ -16,8 +16,10 @@ from hushgraph.results.distribution import DegreeDistribution
 def fit_counts(reports: Ints, noise: DiscreteLaplace, most: int) -> Floats:
     """Fit how many nodes have each true value from 0 on, given that none is above ``most``."""
     histogram = np.bincount(np.clip(reports, 0, most)).astype(np.float64)
-    # More nodes bear a sharper fit.
-    return unblur(histogram, math.exp(-1 / noise.scale), 3 + math.isqrt(len(reports)) // 3)
+    # The more nodes share a value, the sharper a fit they bear, as far as there is time for it.
+    crowd = np.sum(histogram**2) / max(len(reports), 1)
+    steps = min(2 + round(1.2 * math.sqrt(crowd)), 5 + 5_000_000 // (1 + len(histogram)))
+    return unblur(histogram, math.exp(-1 / noise.scale), steps)
 
 
 def estimate_distribution(

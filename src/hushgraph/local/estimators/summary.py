@@ -41,8 +41,8 @@ def estimate_summary(
         note = f"The distribution leaves out the {len(leavers):,} who left before round 2."
         distribution = replace(distribution, note=note)
     return Summary(
-        as_estimate(*edges.tolist(), privacy=privacy),
+        as_estimate(edges[0], edges[1], privacy),
         distribution,
-        as_estimate(*stars.tolist(), privacy=privacy),
+        as_estimate(stars[0], stars[1], privacy),
         triangles,
     )

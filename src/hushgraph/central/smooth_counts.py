@@ -1,0 +1,41 @@
+"""Release one count whose sensitivity depends on the graph."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from hushgraph.estimate import Estimate
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.smooth import SmoothNoise
+
+
+def release_count(
+    count: int,
+    bound: int,
+    public_bound: float,
+    unit: int,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+) -> Estimate:
+    """Add noise by the secret ``bound``, and state the error that ``public_bound`` would give.
+
+    Privacy
+    -------
+    Pure ``epsilon``, by `SmoothNoise`, if a tie changes the count by no more than the bound of
+    either graph, and the bound by no more than the public ``unit``.
+    """
+    noise, shown = SmoothNoise(epsilon), public_bound / unit
+    value = noise.release(np.array([count / unit]), np.array([bound / unit]), source)[0]
+    std_error = unit * math.sqrt(noise.variance(np.array(shown)))
+    half_width = partial(_half_width, noise, shown, unit)
+    return Estimate(unit * float(value), std_error, privacy, half_width=half_width)
+
+
+def _half_width(noise: SmoothNoise, bound: float, unit: int, level: float) -> float:
+    return unit * noise.half_width(bound, level)

@@ -1,0 +1,98 @@
+"""`hushgraph summary`, and the options that it shares with `count`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from hushgraph.cli.answers import OverwriteFlag
+from hushgraph.cli.graph_options import GraphInput, reads_graph
+from hushgraph.cli.options import Epsilon, LedgerFile, MaxDownload, open_ledger
+from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.cli.tables import Rows, print_table, to_csv
+from hushgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from hushgraph.results.summary import Summary
+
+ModelOption = Annotated[
+    Literal["central", "local"],
+    typer.Option(help="central: you hold the graph. local: each person adds their own noise."),
+]
+CsvFile = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the result as CSV.")]
+
+
+@reads_graph()
+def summary(
+    source: GraphInput,
+    epsilon: Epsilon,
+    model: ModelOption = "central",
+    max_download: MaxDownload = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write the whole degree distribution.")
+    ] = None,
+    overwrite: OverwriteFlag = False,
+    ledger: LedgerFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Publish edges, degrees, 2-stars, triangles and transitivity for one ε."""
+    from hushgraph.privacy.guarantee import exact_epsilon
+    from hushgraph.statistics.summary import summary as summarize
+
+    exact_epsilon(epsilon)
+    check_csv(out, overwrite, source, ledger)
+    budget = open_ledger(ledger)
+    result = summarize(
+        source.load(), epsilon=epsilon, model=model, max_download=max_download, ledger=budget
+    )
+    if out:
+        write_csv(out, result.degree_distribution.rows(), overwrite)
+    print_summary(result, as_json=as_json)
+
+
+def print_summary(result: "Summary", *, as_json: bool) -> None:
+    """Print the four estimates, and the degrees in doubling ranges."""
+    if as_json:
+        print_json({"statistic": "summary", **result.to_dict()})
+        return
+    rows = []
+    for name, estimate in result.estimates().items():
+        value, error, low, high = map(
+            estimate.format, (estimate.value, estimate.std_error, *estimate.interval())
+        )
+        shown = {"value": value, "standard error": error, "95% interval": f"{low} to {high}"}
+        rows.append({"statistic": "2-stars" if name == "stars" else name, **shown})
+    print_table(rows)
+    print()
+    counts = result.degree_distribution.values
+    ranges = [
+        (2**k // 2, min(2**k, len(counts))) for k in range((len(counts) - 1).bit_length() + 1)
+    ]
+    print_table(
+        [
+            {"degree": f"{a:,} to {b - 1:,}" if b - a > 1 else f"{a:,}", "nodes": counts[a:b].sum()}
+            for a, b in ranges
+        ]
+    )
+    print()
+    for note in filter(None, (result.triangles.note, result.degree_distribution.note)):
+        print(note)
+    print(f"Privacy: {result.privacy}")
+
+
+def check_csv(out: Path | None, overwrite: bool, source: GraphInput, ledger: Path | None) -> None:
+    """Refuse, before anything is spent, a file that could not be written afterwards."""
+    from hushgraph.writing import check_destination
+
+    if out:
+        check_destination(out, overwrite, inputs=[source.graph, source.nodes, ledger])
+        if out.suffix.lower() != ".csv":
+            raise InputError(f"--out writes CSV, which {out} does not name. End it in .csv.")
+
+
+def write_csv(out: Path, rows: Rows, overwrite: bool) -> None:
+    """Write rows to a file, whole or not at all."""
+    from hushgraph.writing import new_file
+
+    with new_file(out, overwrite) as file:
+        file.write(to_csv(rows).encode())
