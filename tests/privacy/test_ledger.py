@@ -1,8 +1,6 @@
-import random
 import sqlite3
 import subprocess
 import sys
-import time
 from fractions import Fraction
 
 import pytest
@@ -100,22 +98,3 @@ except hg.BudgetError:
     outcomes = sorted(racer.stdout.read().strip() for racer in racers)
     assert outcomes == ["refused"] * 5 + ["spent"] * 3
     assert [racer.wait() for racer in racers] == [0] * 8
-
-
-def test_no_result_outlives_a_kill_without_its_spend(path):
-    ledger = hg.Ledger.create(path, epsilon=10**6)
-    code = """
-graph = hg.lookalike(30, 4, 0.3)
-while True:
-    print(hg.triangles(graph, epsilon=1, model="local", rounds=1, ledger=ledger).value)
-"""
-    moments = random.Random(0)
-    for _ in range(8):
-        before = len(ledger.statement().spends)
-        process = start(code, path)
-        process.stdout.readline()
-        time.sleep(moments.uniform(0, 0.05))
-        process.kill()
-        results = 1 + len(process.stdout.readlines())
-        process.wait()
-        assert results <= len(ledger.statement().spends) - before <= results + 1

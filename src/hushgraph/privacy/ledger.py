@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from hushgraph.database import FileKind, transaction
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 
-_APPLICATION_ID = int.from_bytes(b"hgLd")
-_FORMAT_VERSION = 1
-_LOCK_WAIT_SECONDS = 60
 # Amounts are fractions in text, such as "1/10", so that their sums are exact.
-_TABLES = [
-    "CREATE TABLE budget (epsilon TEXT NOT NULL, delta TEXT NOT NULL)",
-    "CREATE TABLE spends (id INTEGER PRIMARY KEY, time TEXT NOT NULL, what TEXT NOT NULL,"
-    " epsilon TEXT NOT NULL, delta TEXT NOT NULL)",
-]
+_SCHEMA = """
+CREATE TABLE budget (epsilon TEXT NOT NULL, delta TEXT NOT NULL);
+CREATE TABLE spends (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, what TEXT NOT NULL,
+    epsilon TEXT NOT NULL, delta TEXT NOT NULL
+);
+"""
+_FILE = FileKind("ledger", b"hgLd", 1, _SCHEMA, permissions=0o666)
 
 
 class BudgetError(InputError):
@@ -92,30 +91,25 @@ class Ledger:
         """Start a budget in a new file."""
         total = str(exact_epsilon(epsilon)), str(exact_delta(delta))
         try:
-            Path(path).touch(exist_ok=False)
+            with _FILE.creating(Path(path)) as database:
+                database.execute("INSERT INTO budget VALUES (?, ?)", total)
         except FileExistsError:
             raise InputError(
                 f"{path} exists, and a budget is never reset. Use it, or name another file."
             ) from None
         except OSError as error:
             raise InputError(f"Can't create {path}: {error.strerror}. Check the folder.") from None
-        with _transaction(Path(path).absolute(), "IMMEDIATE") as database:
-            for table in _TABLES:
-                database.execute(table)
-            database.execute("INSERT INTO budget VALUES (?, ?)", total)
-            database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            database.execute(f"PRAGMA user_version = {_FORMAT_VERSION}")
         return cls(path)
 
     def statement(self) -> Statement:
         """Read the budget and every spend."""
-        with _transaction(self.path, "DEFERRED") as database:
+        with _FILE.opened(self.path) as database, transaction(database, writing=False):
             return self._read(database)
 
     def spend(self, what: str, epsilon: Amount, delta: Amount = 0) -> None:
         """Record a spend on disk, or raise `BudgetError`."""
         cost = Cost(exact_epsilon(epsilon), exact_delta(delta))
-        with _transaction(self.path, "IMMEDIATE") as database:
+        with _FILE.opened(self.path) as database, transaction(database):
             left = self._read(database).remaining
             if cost.epsilon > left.epsilon or cost.delta > left.delta:
                 raise BudgetError(
@@ -131,10 +125,6 @@ class Ledger:
         return f"Ledger({str(self.path)!r})"
 
     def _read(self, database: sqlite3.Connection) -> Statement:
-        if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise InputError(f"{self.path} is not a hushgraph ledger. Check the path.")
-        if database.execute("PRAGMA user_version").fetchone()[0] > _FORMAT_VERSION:
-            raise InputError(f"{self.path} is from a newer hushgraph. Upgrade to use it.")
         lines = database.execute("SELECT time, what, epsilon, delta FROM spends ORDER BY id")
         try:
             spends = [
@@ -143,21 +133,5 @@ class Ledger:
             ]
             (total,) = database.execute("SELECT epsilon, delta FROM budget")
             return Statement(Cost(*map(Fraction, total)), spends)
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, ZeroDivisionError) as error:
             raise sqlite3.DatabaseError(f"it is damaged ({error})") from None
-
-
-@contextmanager
-def _transaction(path: Path, lock: str) -> Iterator[sqlite3.Connection]:
-    """Run one transaction on its own connection. Mode rw never creates a missing file."""
-    try:
-        uri = f"{path.as_uri()}?mode=rw"
-        with closing(sqlite3.connect(uri, timeout=_LOCK_WAIT_SECONDS, uri=True)) as database:
-            database.execute("PRAGMA synchronous = EXTRA")
-            database.execute(f"BEGIN {lock}")
-            yield database
-            database.commit()
-    except sqlite3.Error as error:
-        raise InputError(
-            f"Can't use {path} as a ledger: {error}. Check the path and its permissions."
-        ) from None

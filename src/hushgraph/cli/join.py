@@ -1,0 +1,72 @@
+"""`hushgraph join`."""
+
+import sys
+import time
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.errors import InputError
+
+_LONGEST_PAUSE_SECONDS = 30
+
+
+def join(
+    invitation_file: Annotated[Path, typer.Argument(help="Your invitation, or invitations.csv.")],
+    node: Annotated[str, typer.Option(metavar="LABEL", help="Your label on the roster.")],
+    neighbors: Annotated[Path, typer.Option(metavar="FILE", help="Your contacts, one a line.")],
+    url: Annotated[str, typer.Option("--url", metavar="URL", help="The collector's address.")],
+    state: Annotated[
+        Path, typer.Option(metavar="DIR", help="Your own folder. Keep it, and use it every time.")
+    ],
+    max_epsilon: Annotated[
+        float, typer.Option(help="The most that all studies in that folder may cost together.")
+    ] = 1.0,
+    max_download: Annotated[
+        int, typer.Option(metavar="BYTES", help="Decline a study that needs more.")
+    ] = 100_000_000,
+    ca_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A private authority's certificate.")
+    ] = None,
+    once: Annotated[bool, typer.Option("--once", help="Do what is due now, and stop.")] = False,
+    patience: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long to retry when the network fails.")
+    ] = 120,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take part in a study, and wait until there is nothing more to send. Safe to run again."""
+    from hushgraph.cli.invitations import read_contacts, read_invitation
+    from hushgraph.study.participant import Participant
+
+    participant = Participant(
+        read_invitation(invitation_file, node),
+        node=node,
+        neighbors=read_contacts(neighbors, node),
+        url=url,
+        state=state,
+        max_epsilon=max_epsilon,
+        max_download=max_download,
+        ca_file=ca_file,
+    )
+    started = reached = time.monotonic()
+    shown = None
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print("Warning:", message, file=sys.stderr)
+        while not (done := participant.sync()):
+            now = time.monotonic()
+            if participant.reachable:
+                reached = now
+            elif once or now - reached >= patience:
+                raise InputError(f"{participant.status} Check the URL, and run this again.")
+            if once:
+                break
+            if participant.status != shown:
+                print(shown := participant.status, file=sys.stderr)
+            time.sleep(min(0.2 + (now - started) / 10, _LONGEST_PAUSE_SECONDS))
+    if as_json:
+        print_json({"node": node, "done": done, "status": participant.status})
+    else:
+        print(participant.status)

@@ -1,0 +1,120 @@
+"""Counts from a study that some nodes missed, or left before round 2.
+
+Nodes that missed round 1 are cut out of the graph. For a node i that left after it, the triangles
+in which i comes last are estimated as in one round, by the sum of Y_ij·Y_ik·Y_jk over j < k < i.
+Call those the leavers' triples. With σ² the variance of one debiased bit Y, the sum's variance is
+
+    σ²·Σ_{j<k} c_jk² + σ⁴·(the ties in each triple, added up) + σ⁶·(the triples),
+
+where c_jk counts the triples that hold the pair and whose other two pairs are ties. All of this
+assumes that who leaves does not depend on the noise.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from math import comb
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Bytes, Floats
+from hushgraph.kernels.bitmatrix import band_triangles
+from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.local.estimators.one_round import _sample_by_degree
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.tasks import run_tasks
+
+_COLUMNS_AT_ONCE = 2048
+
+
+def among(noisy: NoisyGraph, present: Bools) -> NoisyGraph:
+    """The noisy graph of the present nodes alone, in their order."""
+    if present.all():
+        return noisy
+    kept = (bits[present[:node]] for node, bits in enumerate(_rows(noisy)) if present[node])
+    return NoisyGraph.from_rows([np.packbits(bits, bitorder="little").tobytes() for bits in kept])
+
+
+def debiased_degrees(noisy: NoisyGraph, response: RandomizedResponse) -> Floats:
+    """The sum of each node's debiased bits."""
+    flipped = float(response.flip_probability) * (noisy.size - 1)
+    return (noisy.degrees - flipped) / float(response.gain)
+
+
+def add_leavers(
+    value: float, variance: float, noisy: NoisyGraph, left: Bools, response: RandomizedResponse
+) -> tuple[float, float]:
+    """Complete the sum of round 2's counts, and its variance, for the nodes that left.
+
+    ``noisy`` and ``left`` are over the nodes that answered round 1.
+    """
+    if not left.any():
+        return value, variance
+    flip, gain = response.flip_probability, response.gain
+    triples, bits, wedges = _tally_triples(noisy, left)
+    # The terms cancel almost wholly, so they are combined as fractions.
+    centred = _set_triples(noisy, left) - flip * wedges + flip**2 * bits - flip**3 * triples
+    ties = max(float((bits - 3 * flip * triples) / gain), 0)
+    linear = response.variance * max(_squared_closings(noisy, left, response), 0)
+    # The counts of round 2 are linear in the same bits, so only this part can move with them.
+    variance = (math.sqrt(variance) + math.sqrt(linear)) ** 2
+    variance += response.variance**2 * ties + response.variance**3 * triples
+    return value + float(centred / gain**3), variance
+
+
+def _rows(noisy: NoisyGraph) -> Iterator[Bytes]:
+    """Each node's bits for the earlier nodes, unpacked."""
+    for start, words in noisy.bands:
+        for node, row in enumerate(words.view(np.uint8), start):
+            yield np.unpackbits(row, count=node, bitorder="little")
+
+
+def _tally_triples(noisy: NoisyGraph, left: Bools) -> tuple[int, int, int]:
+    """Count the leavers' triples, the set bits in each, and the pairs of set bits in each."""
+    triples = bits = wedges = edges = 0
+    degrees = np.zeros(noisy.size, dtype=np.int32)  # among the nodes so far
+    for node, row in enumerate(_rows(noisy)):
+        own = int(np.count_nonzero(row))
+        if left[node]:
+            triples += comb(node, 2)
+            bits += own * (node - 1) + edges
+            wedges += comb(own, 2) + int((degrees[:node] * row).sum(dtype=np.int64))
+        degrees[:node] += row
+        degrees[node] = own
+        edges += own
+    return triples, bits, wedges
+
+
+def _set_triples(noisy: NoisyGraph, left: Bools) -> int:
+    """Count the leavers' triples in which all three bits are set."""
+
+    def count(index: int) -> int:
+        band = noisy.bands[index]
+        rows = band.words[left[band.start : band.stop]]
+        lowers = noisy.bands[: index + 1] if len(rows) else ()
+        return sum(band_triangles(rows, *lower) for lower in lowers)
+
+    return sum(run_tasks(count, range(len(noisy.bands)), "Counting for those who left"))
+
+
+def _squared_closings(noisy: NoisyGraph, left: Bools, response: RandomizedResponse) -> float:
+    """Estimate Σ c_jk² without bias, from the pairs within a sample of leavers and of others."""
+    flip, gain = float(response.flip_probability), float(response.gain)
+    degrees = debiased_degrees(noisy, response)
+    weights = np.zeros(noisy.size)
+    for group in np.flatnonzero(left), np.flatnonzero(~left):
+        picked, inverse_chances = _sample_by_degree(degrees[group])
+        weights[group[picked]] = inverse_chances
+    nodes = np.flatnonzero(weights)
+    rows, own = noisy.full_rows(nodes).view(np.uint8), nodes[:, None]
+    sums, squares = np.zeros((2, len(nodes), len(nodes)))
+    for first in range(0, noisy.size, _COLUMNS_AT_ONCE):
+        third = np.arange(first, min(first + _COLUMNS_AT_ONCE, noisy.size))
+        bits = np.unpackbits(rows[:, first // 8 :], axis=1, count=len(third), bitorder="little")
+        debiased = (bits - flip) / gain * (third != own)
+        counted = debiased * left[np.maximum(third, own)]
+        sums += counted @ debiased.T
+        squares += counted**2 @ (debiased**2).T
+    # The terms are independent and each has a mean of 0 or 1, so this has the mean c².
+    return float(weights[nodes] @ np.tril(sums**2 - squares + sums, -1) @ weights[nodes])

@@ -1,0 +1,163 @@
+"""The collector's four HTTP requests, as docs/wire-format.md defines them."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from hushgraph.errors import InputError
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.study.protocols import protocol_for
+from hushgraph.study.store import Refusal, Store, Upload, missed_round, not_open
+from hushgraph.study.terms import WIRE_VERSION
+
+_BODY_SECONDS = 60
+_CLOCK_SECONDS = 0.2
+_PRIVATE = {"Cache-Control": "no-store"}
+_log = logging.getLogger(__name__)
+
+
+class Collector:
+    """The handlers. They share one connection, so they all run on the event loop's thread."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        self._folder, self._store = folder, store
+        self._protocol = protocol_for(store.terms)
+        self._terms = store.terms.to_dict()
+        self._waiting: list[tuple[Upload, asyncio.Future[Refusal | None]]] = []
+        self._brief: Callable[[int], bytes] | None = None
+        self._preparing = asyncio.Lock()
+
+    def app(self) -> Starlette:
+        """The web application."""
+        root = f"/v{WIRE_VERSION}"
+        routes = [
+            Route(root + "/rounds/{round}/report", self._report, methods=["PUT"]),
+            Route(root + "/rounds/{round}/briefing", self._briefing),
+            Route(root + "/study", self._study),
+            Route(root + "/roster", self._roster),
+        ]
+        handlers = {Refusal: _refuse, sqlite3.Error: _apologize}
+        return Starlette(routes=routes, exception_handlers=handlers, lifespan=self._running)  # type: ignore[arg-type]
+
+    async def _study(self, request: Request) -> Response:
+        position, label = self._caller(request)
+        round, received = self._store.open_round(), self._store.received_from(position)
+        fields = {"terms": self._terms, "node": label, "round": round, "received": received}
+        return JSONResponse(fields, headers=_PRIVATE)
+
+    async def _roster(self, request: Request) -> Response:
+        self._caller(request)
+        return _binary(self._store.roster)
+
+    async def _briefing(self, request: Request) -> Response:
+        position, _ = self._caller(request)
+        round = self._round(request, first=2)
+        if round != self._store.open_round():
+            raise not_open(round)
+        if not self._store.received_from(position):
+            raise missed_round()
+        async with self._preparing:
+            self._brief = self._brief or await asyncio.to_thread(self._prepare_briefings)
+        return _binary(await asyncio.to_thread(self._brief, position))
+
+    async def _report(self, request: Request) -> Response:
+        position, _ = self._caller(request)
+        round = self._round(request, first=1)
+        body = await _read_exactly(request, self._protocol.report_size(round, position))
+        try:
+            self._protocol.check(round, position, body)
+        except InputError as error:
+            raise Refusal(422, "bad_value", str(error)) from None
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._commit)
+        stored: asyncio.Future[Refusal | None] = loop.create_future()
+        self._waiting.append((Upload(round, position, body), stored))
+        if refusal := await asyncio.shield(stored):
+            raise refusal
+        return Response(status_code=204)
+
+    def _commit(self) -> None:
+        """Store together the reports that arrived together, since the wait for the disk is long."""
+        uploads, futures = zip(*self._waiting, strict=True)
+        self._waiting = []
+        try:
+            for future, refusal in zip(futures, self._store.accept(uploads), strict=True):
+                future.set_result(refusal)
+        except sqlite3.Error as error:
+            for future in futures:
+                future.set_exception(error)
+
+    def _caller(self, request: Request) -> tuple[int, str]:
+        scheme, _, invitation = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not (node := self._store.invited(invitation)):
+            raise Refusal(401, "wrong_invitation", "This is not an invitation to this study.")
+        return node
+
+    def _round(self, request: Request, first: int) -> int:
+        text = request.path_params["round"]
+        if text not in map(str, range(first, self._store.terms.rounds + 1)):
+            raise Refusal(404, "no_such_round", "The study has no such round.")
+        return int(text)
+
+    def _prepare_briefings(self) -> Callable[[int], bytes]:
+        with Store.open(self._folder) as store:
+            return self._protocol.briefings(store.reports(1), Randomness(store.seed))
+
+    @asynccontextmanager
+    async def _running(self, app: Starlette) -> AsyncIterator[None]:
+        clock = asyncio.create_task(self._keep_time())
+        yield
+        clock.cancel()
+
+    async def _keep_time(self) -> None:
+        while self._store.round_seconds:
+            try:
+                self._store.keep_time(serving=True)
+            except sqlite3.Error as error:
+                _log.error("Can't check the deadline: %s. Check the disk.", error)
+            await asyncio.sleep(_CLOCK_SECONDS)
+
+
+async def _read_exactly(request: Request, size: int) -> bytes:
+    """Read a body of the one right length. One that declares more is not read at all."""
+    message = f"This report must have exactly {size} bytes."
+    if int(request.headers.get("Content-Length", 0)) > size:
+        raise Refusal(413, "too_long", message)
+    body = b""
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in request.stream():
+                if len(body := body + chunk) > size:
+                    raise Refusal(413, "too_long", message)
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal(
+            408, "unfinished", "The report did not arrive whole. Send it again."
+        ) from None
+    if len(body) < size:
+        raise Refusal(400, "too_short", message)
+    return body
+
+
+def _binary(content: bytes) -> Response:
+    return Response(content, media_type="application/octet-stream", headers=_PRIVATE)
+
+
+async def _refuse(request: Request, refusal: Refusal) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
+    return JSONResponse({"error": refusal.code, "message": str(refusal)}, refusal.status, headers)
+
+
+async def _apologize(request: Request, error: sqlite3.Error) -> Response:
+    _log.error("Can't use the study's file: %s. Check the disk.", error)
+    return await _refuse(request, Refusal(503, "storage", "Nothing was stored. Try again later."))

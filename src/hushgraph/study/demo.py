@@ -1,0 +1,53 @@
+"""A whole study in one process: a real collector, and a real participant for each node."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.sparse import neighbours
+from hushgraph.privacy.guarantee import Amount
+from hushgraph.study.participant import Participant
+from hushgraph.tasks import with_progress
+
+_ATTEMPTS = 5
+
+
+def participants_of(
+    graph: Graph, invitations: Mapping[str, str], url: str, folder: Path, max_epsilon: Amount
+) -> list[Participant]:
+    """Give each node its own contacts, its own invitation and its own state folder."""
+    labels = graph.roster.texts
+    starts, members = neighbours(graph.size, graph.low, graph.high)
+    return [
+        Participant(
+            invitations[label],
+            node=label,
+            neighbors=[labels[other] for other in members[starts[index] : starts[index + 1]]],
+            url=url,
+            state=folder / str(index),
+            max_epsilon=max_epsilon,
+        )
+        for index, label in enumerate(labels)
+    ]
+
+
+def answer_round(participants: Sequence[Participant], label: str, at_once: int = 32) -> None:
+    """Let each participant do what is due."""
+
+    def answer(participant: Participant) -> None:
+        for attempt in range(_ATTEMPTS):
+            time.sleep(attempt)
+            if participant.sync() or participant.reachable:
+                return
+        raise InputError(f"{participant.status} Check that loopback connections are allowed.")
+
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        list(with_progress(pool.map(answer, participants), len(participants), label))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,90 @@
+"""The vectors of docs/wire-format.md, against the code and against that page's own formulas."""
+
+import hashlib
+import itertools
+import json
+import re
+import struct
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from studies import terms_for
+
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.privacy.smooth import SmoothNoise
+from hushgraph.roster import Roster
+from hushgraph.study.protocols import protocol_for
+from hushgraph.study.terms import Terms, encode_roster
+
+PAGE = (Path(__file__).parents[2] / "docs" / "wire-format.md").read_text(encoding="utf-8")
+VECTORS = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+
+
+def protocol_with(terms):
+    return protocol_for(Terms.from_dict(terms_for(b"", **terms)))
+
+
+def plan_of(protocol):
+    return getattr(protocol, "_triangles", protocol).plan
+
+
+def test_the_roster():
+    vector = VECTORS["roster"]
+    roster = Roster(vector["labels"])
+    assert encode_roster(roster).hex() == vector["bytes"]
+    assert hashlib.sha256(encode_roster(roster)).hexdigest() == vector["sha256"]
+    assert roster.positions.tolist() == vector["positions"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["parameters"])
+def test_the_parameters(vector):
+    protocol = protocol_with(vector["terms"])
+    plan, position = plan_of(protocol), vector["p"]
+    shares = plan.bits_epsilon, 1 / plan.degree_noise.scale, plan.load_epsilon
+    assert [*shares, plan.count_noise.epsilon] == list(map(Fraction, vector["ε₁, εd, εl, εc"]))
+    assert plan.response.flip_probability * 2**64 == int(vector["q·2⁶⁴"])
+    assert round(plan.largest_term, 6) == vector["b"]
+    assert plan.strides(np.array([position])) == vector["K"]
+    assert protocol.briefing_size(2, position) == vector["briefing bytes"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["reports"])
+def test_the_reports(vector, monkeypatch):
+    secrets = []
+    monkeypatch.setattr(RandomizedResponse, "flips", lambda _, n, __: np.zeros(n, np.uint64))
+    monkeypatch.setattr(DiscreteLaplace, "sample", lambda _, n, __: np.zeros(n, np.int64))
+    monkeypatch.setattr(SmoothNoise, "release", lambda _, f, L, __: secrets.extend([*f, *L]) or f)
+    protocol, position = protocol_with(vector["terms"]), vector["p"]
+    tied = np.isin(np.arange(protocol.terms.size), vector["contacts"])
+    briefing = bytes.fromhex("".join(vector["briefing"]))
+    assert len(briefing) == protocol.briefing_size(2, position)
+    first = protocol.randomize(1, position, tied, b"", Randomness.fresh())
+    second = protocol.randomize(2, position, tied, briefing, Randomness.fresh())
+    assert first.hex() == vector["round 1"]
+    assert secrets == pytest.approx([vector["f"], vector["L"]], abs=1e-6)
+    step = plan_of(protocol).largest_term * vector["K"]
+    assert struct.unpack_from("<d", second)[0] == pytest.approx(step * vector["f"], abs=1e-5)
+    assert second[8:].hex() == vector["round 2, after the count"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["reports"])
+def test_the_page_alone_gives_the_same_value_and_bound(vector):
+    p, stride, briefing = vector["p"], vector["K"], bytes.fromhex("".join(vector["briefing"]))
+    q = float(plan_of(protocol_with(vector["terms"])).response.flip_probability)
+    offset, sample = int.from_bytes(briefing[:4], "little") % stride, iter(briefing[4 + p :])
+    y = np.zeros((p, p))
+    for row in range(p):
+        for group in range((row + 7) // 8):
+            if (group + row // 8) % stride == offset:
+                byte = next(sample)
+                for k in range(8 * group, min(8 * group + 8, row)):
+                    y[row, k] = y[k, row] = ((byte >> k % 8 & 1) - q) / (1 - q)
+    present = [k for k in range(p) if briefing[4 + k]]
+    own = [j for j in vector["contacts"] if j in present]
+    value = sum(y[pair] for pair in itertools.combinations(own, 2))
+    bound = max(abs(y[own, k].sum()) for k in present)
+    assert [value, bound] == pytest.approx([vector["f"], vector["L"]], abs=1e-6)
