@@ -11,7 +11,7 @@ import hushgraph as hg
 from hushgraph.auditing.ceiling import ceiling
 from hushgraph.auditing.gray_box import ExactProtocol
 
-SIZE, SECRETS, TRIALS = 32, 8, 20_000
+SIZE, SECRETS, TRIALS = 32, 5, 20_000
 rng = np.random.default_rng(0)
 
 
@@ -25,11 +25,13 @@ class NoisyCount(ExactProtocol):
         return super().estimate(reports) + rng.normal(0, self._deviation)
 
 
-def attack(name: str, protocol: object, epsilon: float | None = None) -> None:
+def attack(name: str, protocol: object, epsilon: float | None = None, **options: int) -> None:
     """Attack several uniform secrets."""
     started = time.process_time()
     results = [
-        hg.reconstruct(protocol, rng.integers(2, size=(SIZE, SIZE)), epsilon=epsilon, seed=seed)
+        hg.reconstruct(
+            protocol, rng.integers(2, size=(SIZE, SIZE)), epsilon=epsilon, seed=seed, **options
+        )
         for seed in range(SECRETS)
     ]
     seconds = (time.process_time() - started) / SECRETS
@@ -80,7 +82,9 @@ if __name__ == "__main__":
         audit("one of 3,000 coordinates", one_of_many, 2, 2)
         attack("exact", ExactProtocol())
         for share in (0.05, 0.25, 1):
-            attack(f"noise of {share}n² on the count", NoisyCount(share * SIZE**2))
+            attack(
+                f"noise of {share}n² on the count", NoisyCount(share * SIZE**2), queries=8 * SIZE**2
+            )
         for epsilon in (0.5, 1, 2, 4, 8):
             ours = hg.RandomizedResponseProtocol(epsilon, insecure_seed=hg.InsecureSeed(0))
             attack(f"randomized response, ε={epsilon}", ours, epsilon)

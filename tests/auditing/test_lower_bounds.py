@@ -17,7 +17,7 @@ from hushgraph.auditing.reductions import (
 pytestmark = pytest.mark.statistical
 
 
-@pytest.mark.parametrize(("epsilon", "expected", "margin"), [(1, 0.69, 0.05), (4, 0.98, 0.015)])
+@pytest.mark.parametrize(("epsilon", "expected", "margin"), [(2, 0.875, 0.03), (4, 0.98, 0.015)])
 def test_randomized_response_gives_up_what_it_must_and_no_more(epsilon, expected, margin):
     protocol = hg.RandomizedResponseProtocol(epsilon, insecure_seed=hg.InsecureSeed(0))
     result = hg.reconstruct(protocol, np.eye(32), epsilon=epsilon, seed=0)
@@ -32,7 +32,7 @@ def test_noise_on_the_final_count_alone_is_refuted():
         def estimate(self, reports):
             return super().estimate(reports) + rng.normal(0, 0.25 * 32**2)
 
-    result = hg.reconstruct(NoisyCount(), np.eye(32), epsilon=1, seed=0)
+    result = hg.reconstruct(NoisyCount(), np.eye(32), epsilon=1, queries=8 * 32**2, seed=0)
     assert result.fraction_correct == pytest.approx(0.965, abs=0.02)
     assert result.refuted
 

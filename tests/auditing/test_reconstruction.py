@@ -66,7 +66,7 @@ def test_the_secret_is_never_read_after_the_two_runs():
 
 def test_an_exact_protocol_gives_up_every_bit():
     result = hg.reconstruct(ExactProtocol(), secret_of(32), epsilon=2, seed=0)
-    assert result.fraction_correct == 1
+    assert (result.fraction_correct, result.queries) == (1, 8 * 32**2)
     assert result.refuted
     assert "ε=2, δ=0 is refuted" in str(result)
 
@@ -125,7 +125,7 @@ class Wordy(ExactProtocol):
         (ExactProtocol(), [[1, 0]], {}, "n×n"),
         (ExactProtocol(), [[1], [0, 1]], {}, "square"),
         (ExactProtocol(), [[2]], {}, "only 0s and 1s"),
-        (ExactProtocol(), np.eye(300), {}, "1 to 256"),
+        (ExactProtocol(), np.eye(300), {}, "1 to 128"),
         (ExactProtocol(), np.eye(5), {"attacker": "exhaustive"}, "up to 4"),
         (ExactProtocol(), [[1]], {"attacker": "best"}, "attacker must be"),
         (ExactProtocol(), [[1]], {"queries": 0}, "queries must be"),

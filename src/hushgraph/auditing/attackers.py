@@ -8,6 +8,7 @@ from hushgraph.arrays import Bools, Floats, Ints
 
 MAX_EXHAUSTIVE = 4
 _CANDIDATES_AT_ONCE = 256
+_ENOUGH_FOR_ALL_PAIRS = 20  # queries for each bit
 
 
 def random_queries(size: int, count: int, generator: np.random.Generator) -> Ints:
@@ -38,19 +39,33 @@ def exhaustive(left: Ints, right: Ints, answers: Floats) -> Bools:
     return candidates[best].reshape(size, size) > 0
 
 
-def least_squares(left: Ints, right: Ints, answers: Floats) -> Bools:
-    """Fit a real matrix by LSQR, with the queries as an implicit operator, and round it."""
-    from scipy.sparse.linalg import LinearOperator, lsqr
-
-    size, firsts, seconds = left.shape[1], left.astype(float), right.astype(float)
+def least_squares(left: Ints, right: Ints, answers: Floats) -> tuple[Bools, float]:
+    """Fit a real matrix and round it. Also gives the standard error of an entry before rounding."""
+    size, count = left.shape[1], len(answers)
     # A protocol may be far off now and then. True answers stay well inside these limits.
     centre = np.median(answers)
     reach = max(10 * np.median(np.abs(answers - centre)), size**2)
+    answers = np.where(np.abs(answers - centre) > reach, centre, answers)
+    if count < _ENOUGH_FOR_ALL_PAIRS * size**2:
+        fitted, residual = _fit(left.astype(float), right.astype(float), answers)
+    else:
+        # Stored noise on the pairs inside U and inside V is in every answer, so it can be fitted.
+        both = np.hstack([left, right], dtype=float)
+        whole, residual = _fit(both, both, answers)
+        fitted = (whole + whole.T)[:size, size:]
+    return fitted > 0.5, residual / max(count - size**2, 1)
+
+
+def _fit(left: Floats, right: Floats, answers: Floats) -> tuple[Floats, float]:
+    """Solve by LSQR, with the queries as an implicit operator. Also gives the residuals' norm."""
+    from scipy.sparse.linalg import LinearOperator, lsqr
+
+    size = left.shape[1]
     operator = LinearOperator(
         (len(answers), size**2),
-        matvec=lambda flat: evaluate_queries(firsts, flat.reshape(size, size), seconds),
-        rmatvec=lambda residuals: (firsts.T * residuals @ seconds).ravel(),
+        matvec=lambda flat: evaluate_queries(left, flat.reshape(size, size), right),
+        rmatvec=lambda residuals: (left.T * residuals @ right).ravel(),
         dtype=float,
     )
-    fitted = lsqr(operator, np.where(np.abs(answers - centre) > reach, centre, answers))[0]
-    return fitted.reshape(size, size) > 0.5
+    solution, _, _, residual, *_ = lsqr(operator, answers, atol=1e-4)
+    return solution.reshape(size, size), float(residual)

@@ -18,9 +18,9 @@ from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 
 Attacker = Literal["least-squares", "exhaustive"]
 
-MAX_SIZE = 256
-MAX_QUERIES = 1_000_000
-_ATTACKERS = {"least-squares": attackers.least_squares, "exhaustive": attackers.exhaustive}
+MAX_SIZE = 128
+MAX_QUERIES = 500_000
+_SETTLED = 0.15  # a standard error at which rounding hardly ever goes wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,8 @@ def reconstruct(
         The protocol's claim for one tie, over all reports. The ceiling holds for uniform secrets
         only, so with a claim the secret is XORed with random bits first, and the guess afterwards.
     queries
-        How many outer-product queries to ask: by default 8n², and at least 256.
+        How many outer-product queries to ask: by default 8n², and 16n² more if the answers are
+        too noisy to settle the fit.
     attacker
         "exhaustive" is the one in the proof, and takes n up to 4.
     seed
@@ -114,27 +115,43 @@ def reconstruct(
     _check_protocol(protocol)
     bits = _checked_secret(secret)
     size = len(bits)
-    if attacker not in _ATTACKERS:
+    if attacker not in ("least-squares", "exhaustive"):
         raise InputError(f"attacker must be 'least-squares' or 'exhaustive', not {attacker!r}.")
     if attacker == "exhaustive" and size > attackers.MAX_EXHAUSTIVE:
         raise InputError(
             f"The exhaustive attacker tries every matrix, so it takes n up to "
             f"{attackers.MAX_EXHAUSTIVE}, not {size}. Use 'least-squares'."
         )
-    queries = max(8 * size**2, 256) if queries is None else queries
-    check_whole("queries", queries, 1, MAX_QUERIES)
+    usual = max(8 * size**2, 256)
+    batches = [usual, 2 * usual] if queries is None else [queries]
+    check_whole("queries", batches[0], 1, MAX_QUERIES)
     check_confidence(confidence)
     claim = None if epsilon is None else float(exact_epsilon(epsilon)), float(exact_delta(delta))
 
     # A child stream, which is apart from a secret that the caller drew from the same seed.
     choices = generator(seed).spawn(1)[0]
-    left, right = attackers.random_queries(size, queries, choices)
     mask = np.zeros_like(bits) if epsilon is None else choices.random(bits.shape) < 0.5
-    answers = GrayBox(protocol, bits ^ mask).outer_products(left, right)
-    if not (usable := np.isfinite(answers)).any():
-        raise InputError("The protocol's estimates are NaN or infinite. Have it return numbers.")
-    guess = _ATTACKERS[attacker](left[usable], right[usable], answers[usable])
-    return Reconstruction(bits, guess ^ mask, int(queries), *claim, confidence)
+    guess, asked = _attack(GrayBox(protocol, bits ^ mask), attacker, batches, choices)
+    return Reconstruction(bits, guess ^ mask, asked, *claim, confidence)
+
+
+def _attack(
+    box: GrayBox, attacker: Attacker, batches: list[int], choices: np.random.Generator
+) -> tuple[Bools, int]:
+    """Ask batches of queries until the guess is settled. Returns it, and how many were asked."""
+    queries = attackers.random_queries(box.size, sum(batches), choices)
+    answers = np.empty(0)
+    for batch in batches:
+        answers = np.append(answers, box.outer_products(*queries[:, len(answers) :][:, :batch]))
+        if not len(usable := np.flatnonzero(np.isfinite(answers))):
+            raise InputError("The protocol's estimates are NaN or infinite. Have it give numbers.")
+        left, right = queries[:, usable]
+        if attacker == "exhaustive":
+            return attackers.exhaustive(left, right, answers[usable]), len(answers)
+        guess, error = attackers.least_squares(left, right, answers[usable])
+        if error < _SETTLED:
+            break
+    return guess, len(answers)
 
 
 def _check_protocol(protocol: object) -> None:

@@ -16,6 +16,7 @@ from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.statistics import STATISTIC_CASES
+from hushgraph.auditing.studies import STUDY_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.plan import TwoRoundPlan
@@ -100,6 +101,8 @@ CASES = [
     *two_rounds("loose-bounds", observers.LoosePlan(12, 2 * EPSILON)),
     *two_rounds("max-download", TwoRoundPlan(48, 2 * EPSILON, max_download=144)),
     *STATISTIC_CASES,
+    *STUDY_CASES,
+    public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),
     Case("group_table/twice", _LONE, _twice, 2 * float(EPSILON)),

@@ -37,7 +37,9 @@ def attack(
     ] = None,
     delta: ClaimedDelta = 0.0,
     size: Annotated[int, typer.Option(help="The side n of the secret, for 3n nodes.")] = 32,
-    queries: Annotated[int | None, typer.Option(help="How many to ask.  [default: 8n²]")] = None,
+    queries: Annotated[
+        int | None, typer.Option(help="How many to ask.  [default: 8n², or 24n² if noisy]")
+    ] = None,
     attacker: Annotated[
         Literal["least-squares", "exhaustive"], typer.Option(help="exhaustive takes n up to 4.")
     ] = "least-squares",
