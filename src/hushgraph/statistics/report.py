@@ -41,6 +41,8 @@ def report(
     check_graph(graph)
     exact = exact_epsilon(epsilon)
     table_epsilon = exact_epsilon(exact * _TABLE_SHARE, "The table's share of epsilon")
+    if any("\ud800" <= letter <= "\udfff" for letter in str(title)):
+        raise InputError(f"The title {title!a} has bytes that are not UTF-8. Type it again.")
     names, group_of = partition(graph.roster, groups)
     sizes = np.bincount(group_of, minlength=len(names) + 1)
     if sizes[-1]:
@@ -55,6 +57,8 @@ def report(
         insecure_seed=insecure_seed,
     )
     figures = summary(graph, epsilon=exact - table_epsilon, insecure_seed=insecure_seed)
-    table = group_table(graph, groups, epsilon=table_epsilon, insecure_seed=insecure_seed)
+    # ``groups`` may be an iterator, and is then used up.
+    checked = zip(graph.nodes, (names[group] for group in group_of), strict=True)
+    table = group_table(graph, checked, epsilon=table_epsilon, insecure_seed=insecure_seed)
     split = {"summary": figures.privacy.epsilon, "table": table.privacy.epsilon}
     return Report(title, graph.size, tuple(sizes[:-1].tolist()), figures, table, privacy, split)
