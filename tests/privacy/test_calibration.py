@@ -34,6 +34,11 @@ def test_the_continuous_formula_would_be_too_little():
     assert gaussian_variance(Fraction(1), MILLIONTH, 1) > 4.224679**2
 
 
+def test_the_least_delta_is_allowed_as_typed():
+    variance = float(gaussian_variance(Fraction(1), Fraction("1e-30"), 1))
+    assert 0 < hockey_stick(masses(variance), masses(variance, 1), 1) <= 1e-30
+
+
 def test_two_entries_at_once():
     variance = float(gaussian_variance(Fraction(1), MILLIONTH, 1, 2))
     still, moved = masses(variance), masses(variance, 1)

@@ -75,6 +75,12 @@ def test_it_bounds_repeated_randomized_response(copies, epsilon):
     assert exact <= bound + 1e-15 <= 1.05 * exact + 2e-15
 
 
+def test_a_direction_that_cannot_be_computed_is_a_breach():
+    sound, _ = node_noise_losses(200, ALWAYS[0])
+    broken = Losses(np.append(sound.masses, np.nan), np.append(sound.losses, 0))
+    assert rows_delta([sound, broken], 1000, 1, 1e-6) == 1
+
+
 def row_distribution(variance, weights, coefficient):
     """One whole row on three nodes, with a weight for each of the three pairs."""
     reach = int(8 * variance**0.5) + 2 * coefficient.size + 1

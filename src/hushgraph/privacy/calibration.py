@@ -29,7 +29,7 @@ _MOST_EPSILON = 500.0
 
 def target(epsilon: Fraction | float, delta: Fraction | float) -> tuple[float, float]:
     """The ε and δ to search for: a little below those given, and within the range of floats."""
-    if delta < MIN_DELTA:
+    if float(delta) < MIN_DELTA:
         raise InputError(f"delta must be at least {MIN_DELTA:g} for this method. Try 1e-6.")
     return min(float(epsilon), _MOST_EPSILON) * (1 - MARGIN), float(delta) * (1 - MARGIN)
 

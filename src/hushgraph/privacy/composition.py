@@ -117,9 +117,10 @@ def normal_losses(variance: float, bins: int) -> tuple[Losses, Losses]:
 def rows_delta(directions: Sequence[Losses], rows: int, epsilon: float, scale: float) -> float:
     """The worst δ of the directions over that many rows. ``scale`` is about the δ of interest."""
     negligible = 1e-5 * scale / rows
-    return max(
+    deltas = [
         composed_delta(one, rows, epsilon, negligible / len(one.masses)) for one in directions
-    )
+    ]
+    return 1.0 if np.isnan(deltas).any() else max(deltas)  # max would pass over a NaN
 
 
 @lru_cache(maxsize=256)
