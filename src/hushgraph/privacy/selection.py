@@ -19,7 +19,8 @@ def select(scores: Ints, epsilon: Fraction, source: Randomness) -> int:
     Privacy
     -------
     Pure ε, if one tie moves each score by 1 at most: a weight and the sum of the weights then each
-    change by a factor of e^(ε/2) at most (McSherry and Talwar, 2007).
+    change by a factor of e^(ε/2) at most (McSherry and Talwar, 2007). The number of tries depends
+    on the scores, so only the index may be published, and not the time taken.
     """
     best, span = int(scores.max()), 1 << (len(scores) - 1).bit_length()
     while True:

@@ -43,7 +43,8 @@ class Grid(NamedTuple):
         -------
         Ties are rounded independently, to between 0 and ``top``. Given the others' roundings, two
         neighbouring graphs are mixtures of integer graphs that differ by up to ``top`` in one pair,
-        and a guarantee for every two of those holds for their mixtures.
+        and a guarantee for every two of those holds for their mixtures. This needs each weight to
+        be a function of its own pair's rows alone. One that is negative or NaN counts as 0.
         """
         if self.max_weight is None:
             return np.ones(graph.edge_count, dtype=np.int64)

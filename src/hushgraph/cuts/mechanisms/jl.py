@@ -38,7 +38,8 @@ def plan_jl(request: Request) -> Draw:
     3. P₁/P₀ depends on Z_u − Z_v alone, as `node_noise_losses` sets out. Rows are independent, and
        `node_variance` composes them in both directions, with all numerical error toward more noise.
 
-    The coefficients are secret, and are never stored.
+    Weights are rounded once for all rows, so steps 1 to 3 hold for each rounding, and `Grid.steps`
+    carries them to the mixture. The coefficients are secret, and are never stored.
     """
     return _plan(request, checked_rows(request), ALWAYS)
 

@@ -21,7 +21,8 @@ class HashedRelease(PairRelease):
 
     Two pairs share a bucket with probability 1/M, so other ties add to a pair's bucket what they
     add to the average one. Less that average, the values are unbiased and uncorrelated up to terms
-    in 1/M, and the estimator of `PairRelease` applies.
+    in 1/M, and the estimator of `PairRelease` applies. A tie's own bit is set whatever shares its
+    bucket, so at a large ε the standard error for a dense set is on the high side.
 
     Row sums take a transform of all the buckets. On a large graph they would lower the error of a
     question about under 1/32 of the nodes by about 3% at most, so such a question does without.
