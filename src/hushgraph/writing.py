@@ -19,7 +19,7 @@ def check_destination(
     path = Path(path)
     for needed in inputs:
         if needed and os.path.exists(needed) and path.exists() and path.samefile(needed):
-            raise InputError(f"The output would replace {needed}, an input. Name another file.")
+            raise InputError(f"{needed} is an input, and would be lost. Name another output.")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a device. Name a file.")
     if os.path.lexists(path) and not overwrite:
