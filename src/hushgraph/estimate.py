@@ -51,12 +51,14 @@ class Estimate(Displayed):
             **({"note": self.note} if self.note else {}),
         }
 
+    @property
+    def decimals(self) -> int:
+        """How many decimals this estimate's error justifies."""
+        return min(1 - math.floor(math.log10(self.std_error)), 6) if 0 < self.std_error < 10 else 0
+
     def format(self, number: float) -> str:
-        """Write a number with the decimals that this estimate's error justifies."""
-        decimals = 0
-        if 0 < self.std_error < 10:
-            decimals = min(1 - math.floor(math.log10(self.std_error)), 6)
-        return f"{number:z,.{decimals}f}"
+        """Write a number to those decimals."""
+        return f"{number:z,.{self.decimals}f}"
 
     def __str__(self) -> str:
         return f"{self.format(self.value)} ± {self.format(self.std_error)} ({self.privacy})"

@@ -144,3 +144,11 @@ def test_bad_queries_name_their_cause(cli, arguments, message):
     outcome = cli("query", *arguments)
     assert (outcome.code, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_small_weights_are_printed_to_the_decimals_of_their_error(cli, tmp_path):
+    (tmp_path / "paid.csv").write_text("source,target,weight\nada,bo,0.3\n")
+    (tmp_path / "teams.csv").write_text("id,team\nada,a\nbo,b\n")
+    options = ["--groups", tmp_path / "teams.csv", "--max-weight", 1, "--epsilon", 5000]
+    row = cli("table", tmp_path / "paid.csv", *options).out.splitlines()[2].split()
+    assert float(row[2]) == pytest.approx(0.3, abs=0.01)

@@ -82,7 +82,7 @@ def show_rows(
     if style == "csv":
         print_csv(rows)
     else:
-        spec = "z,.0f" if (sample.privacy.max_weight or 1) >= 1 else "z.4g"
+        spec = "z,.0f" if sample.privacy.max_weight is None else f"z,.{sample.decimals}f"
         print_table(rows, dict.fromkeys(["value", "low", "high"], spec))
         print()
     print(*notes, sep="\n", file=sys.stderr if style == "csv" else sys.stdout)

@@ -81,10 +81,12 @@ def merge_pairs(
         keys.sort()
         keys, weights = _count_runs(keys)
     else:
-        order = np.argsort(keys)
+        # A float sum depends on its order, which must not depend on the rows of other pairs.
+        order = np.argsort(keys, kind="stable")
         keys = keys[order]
         starts = _run_starts(keys)
-        keys, weights = keys[starts], np.add.reduceat(weights[order], starts)
+        with np.errstate(over="ignore", invalid="ignore"):
+            keys, weights = keys[starts], np.add.reduceat(weights[order], starts)
     if mirrored:
         keys >>= 1
         starts = _run_starts(keys)
