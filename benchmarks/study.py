@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from crashes import Proxy, crash_ledger, crash_study, kill, start_collector, start_server
-from timing import best_seconds, machine, peak_bytes, real_graph
+from timing import best_seconds, machine, peak_bytes, real_graph, threads
 
 import hushgraph as hg
 from hushgraph.kernels.sparse import count_triangles
@@ -181,6 +181,7 @@ def hold(folder: Path) -> None:
         print(f"{size:,} nodes: {seconds:.3f} s of the {hold_seconds(2, size - 1):.3f} s held")
 
 
+@threads(1)
 def leaving(folder: Path, runs: int = 200) -> None:
     """Measure the error when a share of the nodes leave before round 2."""
     for name in "email-eu-core", "facebook":

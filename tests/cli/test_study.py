@@ -131,3 +131,10 @@ def test_an_invitation_is_found_as_people_save_it(tmp_path, text):
 def test_contacts_are_read_without_the_roster(tmp_path, node, text, contacts):
     (tmp_path / "file").write_text(text)
     assert read_contacts(tmp_path / "file", node) == contacts
+
+
+@pytest.mark.parametrize("text", ["bo,cy,dee\n", "ada,bo\ncy,ada\n", "source,target\nada,bo\n"])
+def test_contacts_that_would_be_read_in_part_are_refused(tmp_path, text):
+    (tmp_path / "file").write_text(text)
+    with pytest.raises(hg.InputError, match="one contact a line"):
+        read_contacts(tmp_path / "file", "ada")

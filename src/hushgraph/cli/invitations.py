@@ -72,4 +72,13 @@ def read_contacts(path: Path, node: str) -> list[str]:
 
     with reading(path) as data:
         table = read_table(data, choose=choose)
-    return read_labels(path, allow_empty=True) if table.width > 1 else table.cells(0)
+    if table.width <= 1:
+        return table.cells(0)
+    labels = read_labels(path, allow_empty=True)
+    own = sum(table.cells(column).count(node) for column in range(table.width))
+    if labels and (len(table) == 1 or own >= min(2, len(table) - 1)):
+        raise InputError(
+            f"{path}: This may be a row of labels or a list of ties, and only one column would be "
+            "read. Write one contact a line."
+        )
+    return labels
