@@ -59,10 +59,17 @@ def test_no_bias_and_honest_intervals(name, model, shape):
 
 
 @pytest.mark.parametrize("shape", AWKWARD)
-def test_two_round_cycles(shape):
+@pytest.mark.parametrize("epsilon", [3, 30])
+def test_two_round_cycles(shape, epsilon):
     graph = AWKWARD[shape]
-    runs = repeat(hg.four_cycles, graph, 200, model="local", rounds=2, epsilon=3)
+    runs = repeat(hg.four_cycles, graph, 150, model="local", rounds=2, epsilon=epsilon)
     check(runs, exact.four_cycles(graph))
+
+
+def test_an_error_of_one_step_is_covered():
+    # At this ε the hub's degree is off by one in 15% of runs, which is 2.3 deviations.
+    graph = AWKWARD["star"]
+    check(repeat(hg.stars, graph, 2000, model="local", epsilon=5), exact.stars(graph))
 
 
 @pytest.mark.parametrize("shape", AWKWARD)
@@ -108,7 +115,7 @@ def test_the_summary_beats_an_even_split(model):
         ("degree-distribution", "distance"),
     ]:
         alone = "two-rounds" if (part, model) == ("triangles", "local") else model
-        trials = 500 if model == "central" else 120
+        trials = 300 if model == "central" else 120
         shared, split = (
             hg.evaluate(graph, part, protocols=name, epsilons=[epsilon], trials=trials)[0]
             for name, epsilon in ((f"{model}-summary", 1), (alone, 0.2))

@@ -152,3 +152,12 @@ def test_a_distribution_is_a_distribution(model):
         assert result.at_least(graph.size).value == 0
     with pytest.raises(hg.InputError, match="whole number from 0"):
         result.at_least(-1)
+
+
+def test_the_falling_fit_is_scipys():
+    from scipy.optimize import isotonic_regression
+
+    from hushgraph.kernels.isotonic import nearest_falling
+
+    values = np.random.default_rng(0).integers(30, size=200) - np.arange(200) / 2
+    assert nearest_falling(values) == pytest.approx(isotonic_regression(values, increasing=False).x)

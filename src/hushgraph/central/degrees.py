@@ -11,7 +11,7 @@ from hushgraph.central.smooth_counts import release_count
 from hushgraph.central.tails import fit_tails
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.degrees import as_estimate, estimate_stars, star_variance
+from hushgraph.local.estimators.degrees import estimate_stars, star_variance
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
@@ -85,7 +85,7 @@ def noisy_stars(
     by_bound = SmoothNoise(rest).variance(np.array(2 * math.comb(hub, k - 1) / unit)) * unit**2.0
     if k > 2 and by_degrees < by_bound:
         reports = randomize_degrees(graph.degrees, degree_noise, source)
-        return as_estimate(*estimate_stars(reports, degree_noise, k), privacy)
+        return estimate_stars(reports, degree_noise, k).estimate(privacy)
     # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
     leaning = 2 * math.comb(min(highest + math.ceil(bar_noise.scale), cap), k - 1)
     return release_count(*star_tally(graph, k, cap), leaning, unit, rest, source, privacy)

@@ -31,7 +31,7 @@ def noisy_four_cycles(
     bound, bar_noise = path_bound(graph), DiscreteLaplace(unit / bar_epsilon)
     noisy_bound = bound + int(bar_noise.sample(1, source)[0])
     # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = min(max(noisy_bound, 0) + 0.5 * float(bar_noise.scale), unit * (unit + 1))
+    leaning = min(max(noisy_bound, 0) + float(bar_noise.scale), unit * (unit + 1))
     count = count_four_cycles(graph.size, graph.low, graph.high)
     return release_count(count, bound, leaning, unit, epsilon - bar_epsilon, source, privacy)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hushgraph.arrays import Floats
+from hushgraph.kernels.isotonic import nearest_falling
 
 
 def fit_tails(noisy: Floats, size: int, deviation: float) -> Floats:
@@ -13,10 +14,7 @@ def fit_tails(noisy: Floats, size: int, deviation: float) -> Floats:
     The nearest one, as in Hay, Li, Miklau and Jensen (2009), falls in few steps with level runs
     between. A step no larger than the noise could make is spread over half the run on each side.
     """
-    from scipy.optimize import isotonic_regression
-
-    nearest = isotonic_regression(noisy, increasing=False).x if len(noisy) else noisy
-    counts = -np.diff(np.hstack([size, np.clip(nearest, 0, size), 0]))
+    counts = -np.diff(np.hstack([size, np.clip(nearest_falling(noisy), 0, size), 0]))
     steps = np.flatnonzero(counts)
     runs = np.diff(np.hstack([-1, steps, len(counts)]))
     before, after = (

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +13,7 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.sums import NoisySum
 from hushgraph.results.tabular import Tabular
 
 
@@ -52,9 +52,9 @@ class DegreeDistribution(Tabular):
         if not isinstance(degree, Integral) or degree < 0:
             raise InputError(f"A degree is a whole number from 0, not {degree!r}.")
         at = min(degree, len(self.tails) - 1)
-        std_error = math.sqrt(self.variances[at])
-        half_width = self.half_width if std_error else None
-        return Estimate(float(self.tails[at]), std_error, self.privacy, self.note, half_width)
+        tail = NoisySum(self.tails[at], self.variances[at], step=1).estimate(self.privacy)
+        half_width = self.half_width if self.half_width and tail.std_error else tail.half_width
+        return replace(tail, note=self.note, half_width=half_width)
 
     def columns(self) -> dict[str, Any]:
         """Each degree, its fitted number of nodes, and the unbiased tail with its error."""

@@ -13,7 +13,7 @@ from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.cores import run_h_indices
 from hushgraph.local.estimators.cores import densest_prefix
-from hushgraph.local.estimators.degrees import as_estimate, estimate_edges
+from hushgraph.local.estimators.degrees import estimate_edges
 from hushgraph.local.levels import run_levels
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
@@ -75,8 +75,7 @@ def _find(
     owned = np.bincount(graph.high[inside], minlength=graph.size)[members]
     noise = DiscreteLaplace(1 / count_epsilon)
     reports = randomize_degrees(owned if is_local else owned.sum(keepdims=True), noise, source)
-    ties, variance = estimate_edges(reports, noise, ends=1)
-    density = as_estimate(ties / len(members), variance / len(members) ** 2, privacy)
+    density = estimate_edges(reports, noise, ends=1).estimate(privacy, unit=len(members))
     return Subgraph(tuple(graph.nodes[member] for member in members.tolist()), density, privacy)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from hushgraph.central.degrees import noisy_edges
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.degrees import as_estimate, estimate_edges
+from hushgraph.local.estimators.degrees import estimate_edges
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
@@ -50,4 +50,4 @@ def _locally(graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guara
     """
     noise = DiscreteLaplace(1 / epsilon)
     reports = randomize_degrees(np.bincount(graph.high, minlength=graph.size), noise, source)
-    return as_estimate(*estimate_edges(reports, noise, ends=1), privacy)
+    return estimate_edges(reports, noise, ends=1).estimate(privacy)

@@ -10,7 +10,6 @@ from hushgraph.central.four_cycles import noisy_four_cycles
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.degrees import as_estimate
 from hushgraph.local.estimators.four_cycles import estimate_from_bits, estimate_from_counts
 from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.cycle_counts import randomize_cycle_counts
@@ -75,7 +74,7 @@ def _in_one_round(
 ) -> Estimate:
     response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, source)
-    return as_estimate(*estimate_from_bits(noisy, response), privacy)
+    return estimate_from_bits(noisy, response).estimate(privacy)
 
 
 def _in_two_rounds(
@@ -92,5 +91,4 @@ def _in_two_rounds(
     noisy = collect_pairs(owned, response, source)
     rows = noisy.full_rows(np.arange(graph.size))
     counts, unit = randomize_cycle_counts(owned, rows, response, noise, source.child("counts"))
-    least_variance = unit**2 * float(noise.variance(np.array(0.0)))
-    return as_estimate(*estimate_from_counts(counts, least_variance, noisy, response), privacy)
+    return estimate_from_counts(counts, unit, noise, noisy, response).estimate(privacy)

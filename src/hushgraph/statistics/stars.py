@@ -10,7 +10,7 @@ from hushgraph.central.degrees import noisy_stars
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.estimators.degrees import as_estimate, estimate_stars
+from hushgraph.local.estimators.degrees import estimate_stars
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
@@ -60,4 +60,4 @@ def local_stars(
     """Estimate the stars from each node's noisy degree."""
     noise = both_ends_noise(epsilon)
     reports = randomize_degrees(graph.degrees, noise, source)
-    return as_estimate(*estimate_stars(reports, noise, k), privacy)
+    return estimate_stars(reports, noise, k).estimate(privacy)

@@ -95,4 +95,4 @@ def in_two_rounds(
     """Run the protocol of `local.plan`."""
     plan = TwoRoundPlan(graph.size, epsilon, max_download)
     value, variance = run_two_rounds(owned_ties(graph), plan, source).estimate()
-    return Estimate(value, math.sqrt(variance), privacy)
+    return Estimate(value, math.sqrt(max(variance, 0)), privacy)

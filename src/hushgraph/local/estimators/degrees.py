@@ -7,14 +7,11 @@ geometric tails. The unbiased estimates below are cases of this.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.estimate import Estimate
-from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.results.sums import NoisySum
 
 
 def choose(counts: Ints, k: int) -> Floats:
@@ -25,19 +22,21 @@ def choose(counts: Ints, k: int) -> Floats:
     return ways
 
 
-def estimate_edges(reports: Ints, noise: DiscreteLaplace, ends: int) -> tuple[float, float]:
-    """The ties and that figure's variance, if ``ends`` endpoints, 1 or 2, counted each."""
-    return float(reports.sum(dtype=np.float64)) / ends, len(reports) * noise.variance / ends**2
+def estimate_edges(reports: Ints, noise: DiscreteLaplace, ends: int) -> NoisySum:
+    """The ties, if ``ends`` endpoints, 1 or 2, counted each."""
+    total = float(reports.sum(dtype=np.float64))
+    return NoisySum(total / ends, len(reports) * noise.variance / ends**2, 1 / ends)
 
 
-def estimate_stars(reports: Ints, noise: DiscreteLaplace, k: int) -> tuple[float, float]:
-    """Σ C(degree, k) without bias, and that figure's variance."""
+def estimate_stars(reports: Ints, noise: DiscreteLaplace, k: int) -> NoisySum:
+    """Σ C(degree, k) without bias."""
     half = noise.variance / 2
     degrees, nodes = np.unique(reports, return_counts=True)
     value = nodes @ (choose(degrees, k) - half * choose(degrees - 1, k - 2))
     # The unbiased variance is least just when the count is too low, so the degrees are lifted.
     lifted = np.maximum(degrees, 0) + round((k - 1) * noise.scale / 4)
-    return float(value), float(nodes @ _star_variances(lifted, noise, k))
+    step = float(choose(lifted, k - 1).max(initial=0))
+    return NoisySum(float(value), float(nodes @ _star_variances(lifted, noise, k)), step)
 
 
 def star_variance(degree: int, noise: DiscreteLaplace, k: int) -> float:
@@ -53,8 +52,3 @@ def _star_variances(reports: Ints, noise: DiscreteLaplace, k: int) -> Floats:
     half = noise.variance / 2
     slopes = choose(reports, k - 1) ** 2 + choose(reports - 1, k - 1) ** 2
     return half * slopes + (half * choose(reports - 1, k - 2)) ** 2
-
-
-def as_estimate(value: float, variance: float, privacy: Guarantee) -> Estimate:
-    """Wrap a figure whose error is about normal."""
-    return Estimate(float(value), math.sqrt(variance), privacy)

@@ -21,12 +21,14 @@ from hushgraph.kernels.bitmatrix import Band
 from hushgraph.kernels.four_cycles import band_four_cycles
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.smooth import SmoothNoise
+from hushgraph.results.sums import NoisySum
 from hushgraph.tasks import run_tasks
 
 _ROWS_A_TASK = 64  # they stay in the cache while all full rows pass
 
 
-def estimate_from_bits(noisy: NoisyGraph, response: RandomizedResponse) -> tuple[float, float]:
+def estimate_from_bits(noisy: NoisyGraph, response: RandomizedResponse) -> NoisySum:
     """Estimate the 4-cycles without bias, and give an upper estimate of that figure's variance."""
     size, flip, gain = noisy.size, response.flip_probability, response.gain
     cycles, paths = _count(noisy)
@@ -43,26 +45,38 @@ def estimate_from_bits(noisy: NoisyGraph, response: RandomizedResponse) -> tuple
     value = float(centred / gain**4)
     true_edges, overlaps, paths_squared = _moments(noisy, response, value)
     each = response.variance
-    return value, (
+    variance = (
         each * paths_squared
         + each**2 * ((size - 2) * overlaps + true_edges**2 + 4 * max(value, 0))
         + each**3 * true_edges * (size - 2) * (size - 3)
         + each**4 * 3 * comb(size, 4)
     )
+    return _sum_of_flips(value, variance, noisy, response)
 
 
 def estimate_from_counts(
-    counts: Floats, least_variance: float, noisy: NoisyGraph, response: RandomizedResponse
-) -> tuple[float, float]:
+    counts: Floats, unit: float, noise: SmoothNoise, noisy: NoisyGraph, response: RandomizedResponse
+) -> NoisySum:
     """Add up the reports of round 2, and give an upper estimate of that sum's variance.
 
     A node knows two ties of each cycle, so at most about half of the first two terms above remains,
-    and none of the others. Its own noise is symmetric, and shows in the reports below 0.
+    and none of the others. Its own noise is symmetric, and shows in the reports below 0. Where
+    those are few, a node is charged the noise of the fewest neighbours that could give its count.
     """
     value, each = math.fsum(counts), response.variance
     _, overlaps, paths_squared = _moments(noisy, response, value)
-    own = max(2 * float(np.sum(np.minimum(counts, 0) ** 2)), len(counts) * least_variance)
-    return value, own + each * paths_squared / 2 + each**2 * (noisy.size - 2) * overlaps / 2
+    implied = unit**2 * noise.variance(np.sqrt(2 * np.maximum(counts, 0) / unit))
+    own = float(max(2 * np.sum(np.minimum(counts, 0) ** 2), implied.sum()))
+    variance = own + each * paths_squared / 2 + each**2 * (noisy.size - 2) * overlaps / 2
+    return _sum_of_flips(value, variance, noisy, response)
+
+
+def _sum_of_flips(
+    value: float, variance: float, noisy: NoisyGraph, response: RandomizedResponse
+) -> NoisySum:
+    """Take as the step what an average flipped bit adds."""
+    flips = float(response.flip_probability) * comb(noisy.size, 2)
+    return NoisySum(value, variance, math.sqrt(variance / flips))
 
 
 def _moments(

@@ -8,7 +8,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.estimate import Estimate
-from hushgraph.local.estimators.degrees import as_estimate, estimate_edges, estimate_stars
+from hushgraph.local.estimators.degrees import estimate_edges, estimate_stars
 from hushgraph.local.estimators.distribution import estimate_distribution
 from hushgraph.local.summary_plan import SummaryPlan
 from hushgraph.results.summary import Summary
@@ -25,24 +25,17 @@ def estimate_summary(
     noise, privacy = plan.degree_noise, triangles.privacy
     leavers = np.zeros(0) if leavers is None else leavers
     present = len(degrees) + len(leavers)
-    edges = np.array(estimate_edges(degrees, noise, ends=2))
-    stars = np.array(estimate_stars(degrees, noise, 2))
+    edges = estimate_edges(degrees, noise, ends=2)
+    stars = estimate_stars(degrees, noise, 2)
     distribution = estimate_distribution(degrees, noise, present, privacy)
     if len(leavers):
         each = plan.triangles.response.variance * (present - 1)
         # Two leavers share a bit, which can at most double the variance of their sum.
         shared = each * (1 + (len(leavers) - 1) / max(present - 1, 1))
         squares = max(float(np.sum((leavers - 0.5) ** 2 - each)), 0)
-        edges += leavers.sum() / 2, len(leavers) * shared / 4
-        stars += (
-            np.sum(leavers * (leavers - 1) - each) / 2,
-            shared * (squares + len(leavers) * each / 2),
-        )
+        edges = edges.plus(float(leavers.sum()) / 2, len(leavers) * shared / 4)
+        pairs = float(np.sum(leavers * (leavers - 1) - each)) / 2
+        stars = stars.plus(pairs, shared * (squares + len(leavers) * each / 2))
         note = f"The distribution leaves out the {len(leavers):,} who left before round 2."
         distribution = replace(distribution, note=note)
-    return Summary(
-        as_estimate(edges[0], edges[1], privacy),
-        distribution,
-        as_estimate(stars[0], stars[1], privacy),
-        triangles,
-    )
+    return Summary(edges.estimate(privacy), distribution, stars.estimate(privacy), triangles)
