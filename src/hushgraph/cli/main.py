@@ -1,5 +1,6 @@
 """The `hushgraph` command: its list of subcommands, and how it ends."""
 
+import io
 import sys
 
 import typer
@@ -48,6 +49,10 @@ app.add_typer(budget.app, name="budget")
 
 def main() -> None:
     """Run the command line. Bad input ends with one message and exit code 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Where the terminal has no ε, a result that is already paid for must still print.
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="hushgraph")
     except InputError as error:

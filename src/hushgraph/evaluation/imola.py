@@ -10,7 +10,8 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.local.one_round import owned_ties
+from hushgraph.local.briefing import PairBits, PairSample
+from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.triangle_counts import count_inner_bits
 from hushgraph.local.two_rounds import DerivedBits
 from hushgraph.privacy.flips import RandomizedResponse
@@ -18,6 +19,7 @@ from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
 
 _EXCESS_PROBABILITY = 1e-6
+_MOST_NODES_STORED = 20_000  # on a small, dense graph, stored bits are faster than derived ones
 
 
 def imola_triangles(
@@ -44,7 +46,11 @@ def imola_triangles(
     response = RandomizedResponse.at(share)
     flip = float(response.flip_probability)
     owned = owned_ties(graph)
-    noisy = _ThinnedBits(owned, response, source, sampling)
+    noisy: PairBits = DerivedBits(owned, response, source)
+    if graph.size**2 < 500 * graph.edge_count and graph.size <= _MOST_NODES_STORED:
+        noisy = PairSample.of(collect_pairs(owned, response, source), graph.size, 1, 0)
+    if sampling < 1:
+        noisy = _ThinnedBits(noisy, sampling, source.child("thinning"))
 
     degrees = np.diff(owned.starts)
     noise = generator.laplace(0, 1 / (degree_share * float(epsilon)), graph.size)
@@ -63,15 +69,16 @@ def imola_triangles(
     return float(total) / (sampling * float(response.gain))
 
 
-@dataclass(frozen=True, repr=False)
-class _ThinnedBits(DerivedBits):
+@dataclass(frozen=True)
+class _ThinnedBits:
+    """Noisy bits, of whose set ones only a share is kept."""
+
+    whole: PairBits
     sampling: float
+    source: Randomness
 
     def bits(self, keys: Ints, runs: Ints) -> Bools:
-        bits = super().bits(keys, runs)
-        if self.sampling < 1:
-            bits &= self.source.child("thinning").words_at(keys) < self.sampling * 2.0**64
-        return bits
+        return self.whole.bits(keys, runs) & (self.source.words_at(keys) < self.sampling * 2.0**64)
 
 
 def _triangle_caps(limits: Floats, rate: float) -> Floats:

@@ -28,7 +28,7 @@ class _Sweep(NamedTuple):
 _SWEEPS = [
     _Sweep("against n, at ε=4", "nodes", (128, 256, 512, 1024), (4,), 2, 2),
     _Sweep("against n, at ε=0.1", "nodes", (128, 256, 512, 1024), (0.1,), 1.5, 1.5),
-    _Sweep("against large ε, at n=1024", "epsilon", (1024,), (0.7, 1, 1.4, 2), -1, -1),
+    _Sweep("against large ε, at n=1024", "epsilon", (1024,), (0.75, 1.5, 3), -1, -1),
     _Sweep("against small ε, at n=512", "epsilon", (512,), (0.05, 0.1, 0.2), -3, -2),
 ]
 _PROTOCOLS = ["one-round", "two-rounds", "imola-2022"]

@@ -21,6 +21,10 @@ class PairBits(Protocol):
     def bits(self, keys: Ints, runs: Ints) -> Bools:
         """The bits of pairs, given as `kernels.inner_pairs.list_pairs` lists them."""
 
+
+class PairRows(PairBits, Protocol):
+    """The same, and whole rows, which tight bounds need."""
+
     def rows(self, nodes: Ints) -> tuple[Words, Ints]:
         """Packed full rows that include those of the nodes, and each position's place in them."""
 

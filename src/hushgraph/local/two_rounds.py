@@ -56,10 +56,6 @@ class DerivedBits:
         toggle_listed(*self.owned, keys, runs, bits)
         return bits
 
-    def rows(self, nodes: Ints) -> tuple[Words, Ints]:
-        """Whole rows are what this class exists to avoid."""
-        raise TypeError("Derived bits are read pair by pair.")
-
 
 @dataclass(frozen=True)
 class Transcript:

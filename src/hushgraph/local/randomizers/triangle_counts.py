@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels import inner_pairs
 from hushgraph.kernels.column_counts import centred_sums
 from hushgraph.kernels.sparse import Lists
-from hushgraph.local.briefing import Briefing, PairBits
+from hushgraph.local.briefing import Briefing, PairBits, PairRows
 from hushgraph.local.plan import TwoRoundPlan
 from hushgraph.privacy.randomness import Randomness
 
@@ -73,7 +75,7 @@ def tally(
         ones, pairs = count_inner_bits(owned, strides, offsets, briefing.pairs)
         values = (owned.sums(ones) - flip * owned.sums(pairs)) / (1 - flip)
         return values, inner_pairs.largest_classes(*owned, strides).astype(np.float64)
-    rows, slots = briefing.pairs.rows(owned.members)
+    rows, slots = cast(PairRows, briefing.pairs).rows(owned.members)
     columns = np.zeros(rows.shape[1], dtype=np.uint64)
     packed = np.packbits(present, bitorder="little")[: columns.nbytes]
     columns.view(np.uint8)[: len(packed)] = packed
