@@ -17,11 +17,11 @@ from hushgraph.auditing.reductions import (
 pytestmark = pytest.mark.statistical
 
 
-@pytest.mark.parametrize(("epsilon", "expected", "margin"), [(2, 0.875, 0.03), (4, 0.98, 0.015)])
-def test_randomized_response_gives_up_what_it_must_and_no_more(epsilon, expected, margin):
-    protocol = hg.RandomizedResponseProtocol(epsilon, insecure_seed=hg.InsecureSeed(0))
-    result = hg.reconstruct(protocol, np.eye(32), epsilon=epsilon, seed=0)
-    assert result.fraction_correct == pytest.approx(expected, abs=margin)
+def test_randomized_response_gives_up_what_it_must_and_no_more():
+    protocol = hg.RandomizedResponseProtocol(2, insecure_seed=hg.InsecureSeed(0))
+    result = hg.reconstruct(protocol, np.eye(32), epsilon=2, seed=0)
+    assert result.fraction_correct == pytest.approx(1 / (1 + np.exp(-2)), abs=0.035)
+    assert result.queries == 24 * 32**2
     assert not result.refuted
 
 

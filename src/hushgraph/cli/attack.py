@@ -26,7 +26,7 @@ def attack(
     protocol: Annotated[
         str,
         typer.Argument(
-            metavar="[PROTOCOL]",
+            metavar="PROTOCOL",
             help="rr (ours), exact (no noise), or your own as module:object. It needs the methods "
             "randomize(node, neighbors, n) and estimate(reports).",
         ),

@@ -22,7 +22,7 @@ def audit(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[MECHANISM]...",
+            metavar="MECHANISM",
             help="Ours, by a name or a part of one from --list (default: all). Or your function "
             "of a graph, as module:function.",
         ),
