@@ -46,6 +46,12 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+def task_count(pieces: float) -> int:
+    """How many tasks to cut a job of so many short pieces into. A cluster gets one a thread."""
+    workers = remote_workers.get()
+    return max(int(pieces), workers.threads if workers else 1)
+
+
 def run_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> list[Result]:
     """Map ``work`` over the tasks, in order.
 

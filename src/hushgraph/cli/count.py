@@ -8,7 +8,7 @@ import typer
 import hushgraph
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import Epsilon, LedgerFile, MaxDownload, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload, open_ledger
 from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
 from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
 from hushgraph.cli.tables import print_table
@@ -49,6 +49,7 @@ def count(
     ] = None,
     out: CsvFile = None,
     overwrite: OverwriteFlag = False,
+    cluster: ClusterAddress = None,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -62,7 +63,9 @@ def count(
     check_csv(out, overwrite, source, ledger)
     budget = open_ledger(ledger)
     function = getattr(hushgraph, name.replace("-", "_"))
-    result = function(source.load(), epsilon=epsilon, model=model, ledger=budget, **options)
+    result = function(
+        source.load(), epsilon=epsilon, model=model, cluster=cluster, ledger=budget, **options
+    )
 
     name = f"{k or 2}-stars" if name == "stars" else name
     if not isinstance(result, Estimate):

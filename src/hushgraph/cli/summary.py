@@ -7,7 +7,7 @@ import typer
 
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import Epsilon, LedgerFile, MaxDownload, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload, open_ledger
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.cli.tables import Rows, print_table, to_csv
 from hushgraph.errors import InputError
@@ -32,6 +32,7 @@ def summary(
         Path | None, typer.Option(metavar="FILE.csv", help="Write the whole degree distribution.")
     ] = None,
     overwrite: OverwriteFlag = False,
+    cluster: ClusterAddress = None,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -43,7 +44,12 @@ def summary(
     check_csv(out, overwrite, source, ledger)
     budget = open_ledger(ledger)
     result = summarize(
-        source.load(), epsilon=epsilon, model=model, max_download=max_download, ledger=budget
+        source.load(),
+        epsilon=epsilon,
+        model=model,
+        max_download=max_download,
+        cluster=cluster,
+        ledger=budget,
     )
     if out:
         write_csv(out, result.degree_distribution.rows(), overwrite)

@@ -72,31 +72,38 @@ class RedrawnGraph:
 
     @cached_property
     def _slabs(self) -> list[Slab]:
-        """Split the bands into slabs of like work, enough for every thread, that fit in memory."""
+        """Find by bisection the most even slabs, in a number that the threads can share."""
         bands = bitmatrix.band_ranges(self.size)
-
-        def work(first: int, stop: int) -> float:
-            return (stop**3 - first**3) / 6 + _BANDS_A_DRAW * stop**2 / 2
-
-        def split(limit: float) -> list[Slab]:
-            slabs: list[Slab] = []
-            stop = len(bands)
-            while stop:
-                most = MAX_SLAB_BYTES // (bitmatrix.BAND_ROWS * bands[stop - 1][1] // 8 + 1)
-                first = stop - 1
-                while first and stop - first < most and work(first - 1, stop) <= limit:
-                    first -= 1
-                slabs.insert(0, bands[first:stop])
-                stop = first
-            return slabs
-
-        wanted = min(self.threads * math.ceil(_LEAST_SLABS / self.threads), len(bands))
-        low, high = 0.0, work(0, len(bands))
-        for _ in range(20):
+        most_bytes = min(MAX_SLAB_BYTES, bitmatrix.matrix_bytes(self.size) // 2)
+        wanted = self.threads * math.ceil(_LEAST_SLABS / self.threads)
+        low, high = 0.0, _work(0, len(bands))
+        for _ in range(30):
             middle = (low + high) / 2
-            low, high = (middle, high) if len(split(middle)) > wanted else (low, middle)
-        # Where memory asks for more slabs than that, it alone sets their size.
-        return split(high)
+            too_many = len(_split(bands, middle, most_bytes)) > wanted
+            low, high = (middle, high) if too_many else (low, middle)
+        return _split(bands, high, most_bytes)
+
+
+def _work(first: int, stop: int) -> float:
+    """The cost of a slab, in pairs of bands times their width."""
+    return (stop**3 - first**3) / 6 + _BANDS_A_DRAW * stop**2 / 2
+
+
+def _split(bands: Slab, most_work: float, most_bytes: int) -> list[Slab]:
+    """Cut slabs from the last band down, each as large as both limits allow, or else one band."""
+    slabs: list[Slab] = []
+    stop = len(bands)
+    while stop:
+        first, top = stop - 1, bitmatrix.matrix_bytes(stop * bitmatrix.BAND_ROWS)
+        while (
+            first
+            and _work(first - 1, stop) <= most_work
+            and top - bitmatrix.matrix_bytes((first - 1) * bitmatrix.BAND_ROWS) <= most_bytes
+        ):
+            first -= 1
+        slabs.insert(0, bands[first:stop])
+        stop = first
+    return slabs
 
 
 def _count(draw: Callable[[Rows], Band], task: tuple[Slab, Slab, bool]) -> tuple[int, Ints]:

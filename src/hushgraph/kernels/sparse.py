@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numba import njit
 
 from hushgraph.arrays import Bools, Ints
 from hushgraph.kernels.intrinsics import prefetch
+from hushgraph.tasks import run_tasks, task_count
 
 
 class Lists(NamedTuple):
@@ -93,15 +95,22 @@ def _degrees(size: int, low: Ints, high: Ints) -> Ints:
 def count_triangles(size: int, low: Ints, high: Ints) -> int:
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
-    return int(_closed_pairs(*lower_neighbours(degree_ranks(size, low, high), low, high)))
+    lists = lower_neighbours(degree_ranks(size, low, high), low, high)
+    return sum(run_tasks(partial(_closed_pairs, *lists), _deal(size, len(low)), "Counting"))
+
+
+def _deal(size: int, ties: int) -> list[tuple[int, int, int]]:
+    """Deal the nodes out in turn, as the arguments of `range`, so that hands take like work."""
+    hands = task_count(ties / 500_000)
+    return [(hand, size, hands) for hand in range(hands)]
 
 
 @njit(cache=True, nogil=True)
-def _closed_pairs(starts: Ints, members: Ints) -> int:
+def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int, int]) -> int:
     size = len(starts) - 1
     marked = np.zeros(size, dtype=np.uint8)
     total = 0
-    for node in range(size):
+    for node in range(*nodes):
         own = members[starts[node] : starts[node + 1]]
         for at in range(starts[node], starts[node + 1]):
             _prefetch_ahead(starts, members, at)
@@ -117,16 +126,18 @@ def _closed_pairs(starts: Ints, members: Ints) -> int:
 def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     """The most neighbours that any two nodes share, whether they are tied or not."""
     lists = _ranked_lists(degree_ranks(size, low, high), low, high, both_ways=True)
-    return int(_largest_overlap(*lists))
+    # The hubs usually hold the answer, and then spare the other nodes their search.
+    among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16), 1))
+    search = partial(_largest_overlap, *lists, among_hubs)
+    return max(run_tasks(search, _deal(size, len(low)), "Bounding the noise"))
 
 
 @njit(cache=True, nogil=True)
-def _largest_overlap(starts: Ints, members: Ints) -> int:
+def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, int, int]) -> int:
     size = len(starts) - 1
     # Counts for a node lie above its base, so that earlier nodes' counts need no clearing.
     counts = np.zeros(size, dtype=np.uint32)
-    best = 0
-    for node in range(size):
+    for node in range(*nodes):
         base = starts[node]
         if starts[node + 1] - base <= best:
             break  # the degrees only fall from here

@@ -26,7 +26,7 @@ def require_room_for_pairs(size: int) -> None:
         "Randomized response",
         size,
         lambda nodes: 1.1 * matrix_bytes(nodes),
-        "Count in two rounds, which stores no pair bits, or use a larger machine.",
+        "Count in two rounds, which then stores no pair bits, or use a cluster.",
     )
 
 

@@ -9,18 +9,20 @@ from functools import partial
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints, Words
+from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.kernels.inner_pairs import toggle_listed
 from hushgraph.kernels.sparse import Lists
 from hushgraph.local.briefing import Briefing, PairBits
 from hushgraph.local.estimators.two_rounds import Weights, estimate_triangles, weigh
 from hushgraph.local.one_round import collect_pairs
-from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.plan import MAX_NODES_FOR_TIGHT_BOUNDS, TwoRoundPlan
 from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
+from hushgraph.memory import require_memory
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.tasks import run_tasks
 
-_WORK_A_BLOCK = 4_000_000  # in pairs, which take a few nanoseconds each
+_WORK_A_BLOCK = 1_000_000  # in pairs, which take a few nanoseconds each
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ class Transcript:
         """The count of triangles, and its variance."""
         everyone = np.arange(self.plan.size)
         return estimate_triangles(everyone, self.counts, self.loads, self.weights, self.plan)
+
+
+def require_room_for_rows(size: int) -> None:
+    """Refuse a roster whose bits, as reported and again as full rows, don't fit in memory."""
+    if size <= MAX_NODES_FOR_TIGHT_BOUNDS:
+        require_memory(
+            "Two rounds", size, lambda nodes: 3.3 * matrix_bytes(nodes), "Free some memory."
+        )
 
 
 def run_two_rounds(owned: Lists, plan: TwoRoundPlan, source: Randomness) -> Transcript:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal
 
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.cores import run_h_indices
@@ -25,6 +26,7 @@ def core_numbers(
     epsilon: Amount,
     model: Model = "central",
     method: Method = "h-index",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> NodeValues:
@@ -44,7 +46,15 @@ def core_numbers(
     check_method(method)
     run = partial(_estimate, method)
     return publish(
-        "core numbers", graph, epsilon, model, ledger, insecure_seed, central=run, local=run
+        "core numbers",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=run,
+        local=run,
     )
 
 

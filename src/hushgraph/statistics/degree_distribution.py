@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from hushgraph.central.degrees import noisy_distribution
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators.distribution import estimate_distribution
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
@@ -20,6 +21,7 @@ def degree_distribution(
     *,
     epsilon: Amount,
     model: Model = "central",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> DegreeDistribution:
@@ -37,6 +39,7 @@ def degree_distribution(
         graph,
         epsilon,
         model,
+        cluster,
         ledger,
         insecure_seed,
         central=noisy_distribution,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.graph.model import Graph
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
@@ -19,6 +20,7 @@ def degrees(
     *,
     epsilon: Amount,
     model: Model = "central",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> NodeValues:
@@ -34,7 +36,15 @@ def degrees(
     [2, 2, 3, 1]
     """
     return publish(
-        "degrees", graph, epsilon, model, ledger, insecure_seed, central=_noisy, local=_noisy
+        "degrees",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=_noisy,
+        local=_noisy,
     )
 
 

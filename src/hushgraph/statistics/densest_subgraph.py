@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from hushgraph.arrays import Bools
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.cores import run_h_indices
@@ -31,6 +32,7 @@ def densest_subgraph(
     epsilon: Amount,
     model: Model = "central",
     method: Method = "h-index",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Subgraph:
@@ -51,7 +53,15 @@ def densest_subgraph(
         raise InputError("The graph has no nodes, and so no subgraph. Check its roster.")
     run = partial(_find, method)
     return publish(
-        "densest subgraph", graph, epsilon, model, ledger, insecure_seed, central=run, local=run
+        "densest subgraph",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=run,
+        local=run,
     )
 
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from hushgraph.central.degrees import noisy_edges
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators.degrees import estimate_edges
@@ -23,6 +24,7 @@ def edges(
     *,
     epsilon: Amount,
     model: Model = "central",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
@@ -36,7 +38,15 @@ def edges(
     4.0
     """
     return publish(
-        "edges", graph, epsilon, model, ledger, insecure_seed, central=noisy_edges, local=_locally
+        "edges",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=noisy_edges,
+        local=_locally,
     )
 
 

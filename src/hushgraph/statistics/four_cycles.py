@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from hushgraph.central.four_cycles import noisy_four_cycles
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
@@ -31,6 +32,7 @@ def four_cycles(
     epsilon: Amount,
     model: Model = "central",
     rounds: int | None = None,
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
@@ -62,6 +64,7 @@ def four_cycles(
         graph,
         epsilon,
         model,
+        cluster,
         ledger,
         insecure_seed,
         central=noisy_four_cycles,

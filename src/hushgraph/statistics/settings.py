@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
+from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
@@ -22,6 +23,7 @@ def publish(
     graph: Graph,
     epsilon: Amount,
     model: Model,
+    cluster: Cluster,
     ledger: Budget | None,
     insecure_seed: InsecureSeed | None,
     *,
@@ -32,15 +34,16 @@ def publish(
     check_graph(graph)
     exact = exact_epsilon(epsilon)
     check_model(model)
-    privacy, source = spend(
-        what,
-        epsilon=exact,
-        model=model,
-        nodes=graph.node_source,
-        ledger=ledger,
-        insecure_seed=insecure_seed,
-    )
-    return (central if model == "central" else local)(graph, exact, source, privacy)
+    with on_cluster(cluster):
+        privacy, source = spend(
+            what,
+            epsilon=exact,
+            model=model,
+            nodes=graph.node_source,
+            ledger=ledger,
+            insecure_seed=insecure_seed,
+        )
+        return (central if model == "central" else local)(graph, exact, source, privacy)
 
 
 def check_graph(graph: object) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from numbers import Integral
 
 from hushgraph.central.degrees import noisy_stars
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
@@ -26,6 +27,7 @@ def stars(
     *,
     epsilon: Amount,
     model: Model = "central",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
@@ -43,7 +45,15 @@ def stars(
     k = checked_k(k)
     central, local = partial(noisy_stars, k=k), partial(local_stars, k=k)
     return publish(
-        f"{k}-stars", graph, epsilon, model, ledger, insecure_seed, central=central, local=local
+        f"{k}-stars",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=central,
+        local=local,
     )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from hushgraph.central.degrees import noisy_distribution, noisy_edges, noisy_stars
 from hushgraph.central.triangles import noisy_triangles
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
@@ -25,6 +26,7 @@ def summary(
     epsilon: Amount,
     model: Model = "central",
     max_download: int | None = None,
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Summary:
@@ -44,7 +46,15 @@ def summary(
     checked_rounds(model, None, max_download)
     local = partial(_locally, SummaryPlan(graph.size, exact_epsilon(epsilon), max_download))
     return publish(
-        "summary", graph, epsilon, model, ledger, insecure_seed, central=_centrally, local=local
+        "summary",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=_centrally,
+        local=local,
     )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from hushgraph.central.degrees import noisy_stars
 from hushgraph.central.triangles import noisy_triangles
+from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
@@ -23,6 +24,7 @@ def transitivity(
     *,
     epsilon: Amount,
     model: Model = "central",
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Transitivity:
@@ -40,7 +42,15 @@ def transitivity(
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
     local = partial(_divide, in_two_rounds, local_stars, Fraction(18, 100))
     return publish(
-        "transitivity", graph, epsilon, model, ledger, insecure_seed, central=central, local=local
+        "transitivity",
+        graph,
+        epsilon,
+        model,
+        cluster,
+        ledger,
+        insecure_seed,
+        central=central,
+        local=local,
     )
 
 

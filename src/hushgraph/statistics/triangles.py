@@ -7,17 +7,20 @@ from fractions import Fraction
 from functools import partial
 
 from hushgraph.central.triangles import noisy_triangles
+from hushgraph.cluster.connecting import Cluster
+from hushgraph.cluster.one_round import RedrawnGraph
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators import one_round
-from hushgraph.local.one_round import collect_pairs, owned_ties, require_room_for_pairs
+from hushgraph.local.one_round import collect_pairs, noisy_band, owned_ties, require_room_for_pairs
 from hushgraph.local.plan import TwoRoundPlan
-from hushgraph.local.two_rounds import run_two_rounds
+from hushgraph.local.two_rounds import require_room_for_rows, run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.statistics.settings import check_graph, checked_rounds, publish
+from hushgraph.tasks import remote_workers
 
 
 def triangles(
@@ -27,6 +30,7 @@ def triangles(
     model: Model = "central",
     rounds: int | None = None,
     max_download: int | None = None,
+    cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
@@ -45,6 +49,8 @@ def triangles(
         In the local model, 2 (the default) or 1.
     max_download
         In two rounds, the most bytes that a node may read. Less traffic means more error.
+    cluster
+        A Dask client, or a scheduler's address, to run on. Its workers see true ties.
     ledger
         A budget to charge.
     insecure_seed
@@ -60,14 +66,17 @@ def triangles(
     check_graph(graph)
     rounds = checked_rounds(model, rounds, max_download)
     TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
-    if rounds == 1:
+    if rounds == 1 and cluster is None:
         require_room_for_pairs(graph.size)
+    if rounds == 2:
+        require_room_for_rows(graph.size)
     local = in_one_round if rounds == 1 else partial(in_two_rounds, max_download=max_download)
     return publish(
         "triangles",
         graph,
         epsilon,
         model,
+        cluster,
         ledger,
         insecure_seed,
         central=noisy_triangles,
@@ -80,7 +89,12 @@ def in_one_round(
 ) -> Estimate:
     """Count the triangles in everyone's randomized responses."""
     response = RandomizedResponse.at(epsilon)
-    noisy = collect_pairs(owned_ties(graph), response, source)
+    noisy: one_round.NoisyCounts
+    if workers := remote_workers.get():
+        draw = partial(noisy_band, owned_ties(graph), response, source)
+        noisy = RedrawnGraph(graph.size, draw, workers.threads)
+    else:
+        noisy = collect_pairs(owned_ties(graph), response, source)
     variance = one_round.estimate_variance(noisy, response)
     return Estimate(one_round.estimate_triangles(noisy, response), math.sqrt(variance), privacy)
 
@@ -95,4 +109,4 @@ def in_two_rounds(
     """Run the protocol of `local.plan`."""
     plan = TwoRoundPlan(graph.size, epsilon, max_download)
     value, variance = run_two_rounds(owned_ties(graph), plan, source).estimate()
-    return Estimate(value, math.sqrt(max(variance, 0)), privacy)
+    return Estimate(value, math.sqrt(variance), privacy)

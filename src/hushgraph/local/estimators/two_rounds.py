@@ -53,7 +53,7 @@ def weigh(later_degrees: Ints, plan: TwoRoundPlan, present: Bools | None = None)
     # The node of rank r has the lesser degree in r pairs.
     lesser = np.arange(count) * falling
     squares = np.cumsum(lesser * falling)
-    above_caps = squares - falling * np.cumsum(lesser)
+    above_caps = np.maximum(squares - falling * np.cumsum(lesser), 0)
     best = int(np.argmin(above_caps + falling * _load_deviation(plan, count)))
     levels[present] = np.ceil(FULL_WEIGHT * np.sqrt(np.minimum(degrees / falling[best], 1)))
     in_a_clique = count * (count - 1) ** 2 * (count - 2) / 12
@@ -88,7 +88,8 @@ def _likely_bounds(loads: Ints, weights: Weights, plan: TwoRoundPlan) -> Floats:
     worst = 2 * (plan.largest_term / float(plan.count_noise.epsilon)) ** 2
     uncharged = math.sqrt(max(1 - 2 * charged / worst, 0)) / level
     # A loose bound is the number of neighbours itself, and a load shows at least so many.
-    return loads * (uncharged if plan.has_tight_bounds else max(uncharged, 1 / FULL_WEIGHT))
+    rate = uncharged if plan.has_tight_bounds else max(uncharged, 1 / FULL_WEIGHT)
+    return rate * loads.astype(np.float64)
 
 
 def _own_variance(positions: Ints, counts: Floats, likely: Floats, plan: TwoRoundPlan) -> float:
