@@ -21,7 +21,7 @@ import numpy as np
 from hushgraph.arrays import Bools, Bytes, Floats
 from hushgraph.kernels.bitmatrix import band_triangles
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
-from hushgraph.local.estimators.one_round import _sample_by_degree
+from hushgraph.local.estimators.one_round import sample_by_degree
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.tasks import run_tasks
 
@@ -104,7 +104,7 @@ def _squared_closings(noisy: NoisyGraph, left: Bools, response: RandomizedRespon
     degrees = debiased_degrees(noisy, response)
     weights = np.zeros(noisy.size)
     for group in np.flatnonzero(left), np.flatnonzero(~left):
-        picked, inverse_chances = _sample_by_degree(degrees[group])
+        picked, inverse_chances = sample_by_degree(degrees[group])
         weights[group[picked]] = inverse_chances
     nodes = np.flatnonzero(weights)
     rows, own = noisy.full_rows(nodes).view(np.uint8), nodes[:, None]

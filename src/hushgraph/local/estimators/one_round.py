@@ -69,7 +69,7 @@ def _squared_common_neighbours(
     """Estimate Σ c_jk² over all pairs, from the pairs within a sample of nodes."""
     flip, gain = float(response.flip_probability), float(response.gain)
     others = noisy.size - 2
-    nodes, weights = _sample_by_degree(degrees)
+    nodes, weights = sample_by_degree(degrees)
     rows = noisy.full_rows(nodes)
     bits = rows.view(np.uint8)[:, nodes >> 3] >> (nodes & 7).astype(np.uint8) & 1
     set_bits = noisy.degrees[nodes]
@@ -82,7 +82,7 @@ def _squared_common_neighbours(
     return float(np.einsum("j,jk,k", weights, squares, weights)) / 2
 
 
-def _sample_by_degree(degrees: Floats) -> tuple[Ints, Floats]:
+def sample_by_degree(degrees: Floats) -> tuple[Ints, Floats]:
     """Pick nodes, hubs more often, with the inverse of each one's chance.
 
     Positions are in a pseudorandom order already, so even steps through them serve as a random
