@@ -1,4 +1,5 @@
 import csv
+import itertools
 import socket
 
 import pytest
@@ -133,7 +134,25 @@ def test_contacts_are_read_without_the_roster(tmp_path, node, text, contacts):
     assert read_contacts(tmp_path / "file", node) == contacts
 
 
-@pytest.mark.parametrize("text", ["bo,cy,dee\n", "ada,bo\ncy,ada\n", "source,target\nada,bo\n"])
+def test_no_contact_changes_how_another_is_read(tmp_path):
+    lines = ["Fox, red", "Kite, red", "User, T", "bo", "5", "6", "#ops", '"a|1"', "x 1", "name"]
+    for size in 1, 2, 3:
+        for chosen in itertools.combinations(lines, size):
+            (tmp_path / "file").write_text("\n".join(chosen))
+            assert read_contacts(tmp_path / "file", "ada") == [line.strip('"') for line in chosen]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user|x\nb\n",
+        "a|1\nb\nc\n",
+        "ada, bo\n",
+        "bo,cy,dee\n",
+        "ada,bo\ncy,ada\n",
+        "source,target\nada,bo\n",
+    ],
+)
 def test_contacts_that_would_be_read_in_part_are_refused(tmp_path, text):
     (tmp_path / "file").write_text(text)
     with pytest.raises(hg.InputError, match="one contact a line"):

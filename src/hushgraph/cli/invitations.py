@@ -1,16 +1,19 @@
 """The files that are handed to participants: invitations, and lists of contacts."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from hushgraph.cli.tables import to_csv
 from hushgraph.errors import InputError
 from hushgraph.files import read_labels
+from hushgraph.files.headers import GROUP, PERSON, names_one_of
 from hushgraph.files.opening import reading
 from hushgraph.files.tables import read_table
-from hushgraph.files.text import WHOLE_LINES, choose_separator
+from hushgraph.files.text import WHOLE_LINES
 from hushgraph.study.terms import INVITATION
 
 
@@ -60,18 +63,18 @@ def read_invitation(path: Path, node: str) -> str:
 
 
 def read_contacts(path: Path, node: str) -> list[str]:
-    """Read one label a line, or a table's column of labels.
+    """Read one label a line, or the column of labels in a table that has a header.
 
-    The roster can't help here, or the collector could steer how the file is read. So no line of a
-    plain list is guessed to be a header: one that is will simply not be on the roster.
+    Privacy
+    -------
+    A line of a list is read by itself. If the other lines decided whether it is split, or is a
+    header or a comment, one tie could change many bits. The roster can't help either, or the
+    collector could steer how the file is read.
     """
-
-    def choose(lines: Sequence[str]) -> str:
-        mark = choose_separator(lines)
-        return WHOLE_LINES if mark == " " or mark in node else mark
-
     with reading(path) as data:
-        table = read_table(data, choose=choose)
+        # As known labels, words such as "#ops" never begin a comment.
+        words = set(data.decode("utf-8-sig", "replace").split())
+        table = read_table(data, choose=lambda lines: _contact_separator(lines, node), known=words)
     if table.width <= 1:
         return table.cells(0)
     labels = read_labels(path, allow_empty=True)
@@ -82,3 +85,26 @@ def read_contacts(path: Path, node: str) -> list[str]:
             "read. Write one contact a line."
         )
     return labels
+
+
+def _contact_separator(lines: Sequence[str], node: str) -> str:
+    """The header's separator. Without a header, lines stay whole, and rows of cells are refused."""
+    marks = [mark for mark in "\t;|," if mark not in node]
+    bare = [re.sub(r'^"([^"]|"")*"$', "", line.strip()) for line in lines]
+    for (row, line), mark in product(enumerate(bare[:10]), marks):
+        cells = line.split(mark)
+        named = [names_one_of(cell, PERSON | GROUP) for cell in cells]
+        is_name = len(cells) == 2 and ", " in line and not all(named)
+        is_header = not is_name and any(names_one_of(cell, PERSON) for cell in cells)
+        if is_header and all(mark in below for below in bare[row:]):
+            return mark
+    for line, mark in product(bare, marks):
+        cells = [cell.strip() for cell in line.split(mark)]
+        is_name = len(cells) == 2 and ", " in line and not (node in cells or cells[0].isdigit())
+        if len(cells) > 1 and not is_name:
+            raise InputError(
+                f"{line!r:.50} may be one label or several cells. Write one contact a line, in "
+                "double quotes if need be, or a table with a header such as name,team and no "
+                "shorter line below it."
+            )
+    return WHOLE_LINES
