@@ -212,6 +212,33 @@ def test_a_contact_off_the_roster_is_a_warning(person):
         person(neighbors=["stranger"]).sync()
 
 
+def test_the_warning_cannot_delay_a_request(collector, person):
+    sent = []
+    with warnings.catch_warnings(action="always"):
+        warnings.showwarning = lambda *_: sent.append(len(collector.uploads(1)))
+        participant = person(neighbors=["stranger"])
+        participant.sync()
+        participant.sync()
+    assert sent == [1]
+
+
+def test_a_state_folder_at_home_is_the_same_from_anywhere(collector, person, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for place in tmp_path / "a", tmp_path / "b":
+        place.mkdir()
+        monkeypatch.chdir(place)
+        person(state="~/state").sync()
+    first, again = collector.uploads(1)
+    assert first == again
+
+
+def test_a_state_folder_that_cannot_be_made_is_bad_input(collector, person, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(hg.InputError, match="Can't keep the state"):
+        person(state=tmp_path / "file").sync()
+    assert not collector.uploads(1)
+
+
 @pytest.mark.parametrize(("work", "total"), [(0, 1), (0.9, 1), (1.1, 2), (3.5, 4)])
 def test_the_work_on_contacts_is_stretched_to_a_public_time(person, monkeypatch, work, total):
     hold, clock, match = module.hold_seconds(1, 150), [0.0], hg.Participant._match

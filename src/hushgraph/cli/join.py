@@ -53,19 +53,23 @@ def join(
     )
     started = reached = time.monotonic()
     shown = None
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: print("Warning:", message, file=sys.stderr)
-        while not (done := participant.sync()):
-            now = time.monotonic()
-            if participant.reachable:
-                reached = now
-            elif once or now - reached >= patience:
-                raise InputError(f"{participant.status} Check the URL, and run this again.")
-            if once:
-                break
-            if participant.status != shown:
-                print(shown := participant.status, file=sys.stderr)
-            time.sleep(min(0.2 + (now - started) / 10, _LONGEST_PAUSE_SECONDS))
+    while True:
+        with warnings.catch_warnings(record=True) as caught:
+            done = participant.sync()
+        # The pause counts from here, so that the next poll does not show whether this printed.
+        now = time.monotonic()
+        for warning in caught:
+            print("Warning:", warning.message, file=sys.stderr)
+        if participant.reachable:
+            reached = now
+        elif once or now - reached >= patience:
+            raise InputError(f"{participant.status} Check the URL, and run this again.")
+        if done or once:
+            break
+        if participant.status != shown:
+            print(shown := participant.status, file=sys.stderr)
+        pause = min(0.2 + (now - started) / 10, _LONGEST_PAUSE_SECONDS)
+        time.sleep(max(now + pause - time.monotonic(), 0))
     if as_json:
         print_json({"node": node, "done": done, "status": participant.status})
     else:

@@ -67,6 +67,7 @@ class Participant:
     Every parameter of the noise is derived here, from terms whose ε is charged to the folder and
     which may never change. Each round's noise is drawn once; see `State`. The contacts enter only
     `_match` and the randomizer, which raise nothing, fill a fixed size, and take a fixed time.
+    The warning about strangers runs the app's own code, so it waits until the link is closed.
     """
 
     def __init__(
@@ -91,8 +92,9 @@ class Participant:
         self._url = checked_url(url)
         self._trust = trust_for(self._url, None if ca_file is None else Path(ca_file).absolute())
         limit = exact_epsilon(max_epsilon, "max_epsilon")
-        self._state = State(Path(state), self._invitation, self._node, limit)
+        self._state = State(Path(state).expanduser(), self._invitation, self._node, limit)
         self._max_download, self._timeout = max_download, timeout
+        self._strangers = 0
         self.status = "Not started."
         """What the last `sync` came to, in words."""
         self.reachable = True
@@ -118,6 +120,8 @@ class Participant:
             self.reachable = False
             self.status = f"Can't reach the collector at {self._url}: {error}."
             _log.info("%s", self.status)
+        finally:
+            self._warn_of_strangers()
         return False
 
     def _advance(self, link: Link) -> bool:
@@ -199,13 +203,17 @@ class Participant:
         found = roster.find(label for label in self._contacts if label in roster)
         tied = np.zeros(len(roster), dtype=bool)
         tied[roster.positions[found]] = True
-        if missing := len(self._contacts) - len(found):
-            message = f"Left out {missing:,} of the contacts, as not on the study's roster."
+        self._strangers = len(self._contacts) - len(found)
+        return tied
+
+    def _warn_of_strangers(self) -> None:
+        strangers, self._strangers = self._strangers, 0
+        if strangers:
+            message = f"Left out {strangers:,} of the contacts, as not on the study's roster."
             try:
-                warnings.warn(message, stacklevel=5)
+                warnings.warn(message, stacklevel=3)
             except Exception:  # where warnings are errors
                 _log.warning(message)
-        return tied
 
     def _check_download(self, size: int) -> None:
         if size > self._max_download:
@@ -223,7 +231,7 @@ class Participant:
 
 def hold_seconds(round: int, position: int) -> float:
     """The time set aside for a report: several times what one with 5,000 contacts takes."""
-    return 0.01 + 2e-8 * (round - 1) * position * min(position, 5000)
+    return 0.03 + 2e-8 * (round - 1) * position * min(position, 5000)
 
 
 @contextmanager

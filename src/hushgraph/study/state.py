@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hushgraph.database import FileKind, transaction
+from hushgraph.errors import InputError
 from hushgraph.privacy.ledger import BudgetError
 from hushgraph.study.terms import Terms, hash_invitation
 
@@ -121,13 +122,22 @@ class State:
     @contextmanager
     def _transaction(self, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
         if not self._path.exists():
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with suppress(FileExistsError), _FILE.creating(self._path):
-                pass
+            self._create()
         with _FILE.opened(self._path) as database:
             database.execute("PRAGMA secure_delete = ON")
             with transaction(database, writing=writing):
                 yield database
+
+    def _create(self) -> None:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError), _FILE.creating(self._path):
+                pass
+        except OSError as error:
+            raise InputError(
+                f"Can't keep the state in {self._path.parent}: {error.strerror}. "
+                "Name a folder that you may write to."
+            ) from None
 
 
 def _terms(text: str) -> Terms:
