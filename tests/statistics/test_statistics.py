@@ -3,6 +3,7 @@
 import json
 import math
 from fractions import Fraction
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -161,3 +162,15 @@ def test_the_falling_fit_is_scipys():
 
     values = np.random.default_rng(0).integers(30, size=200) - np.arange(200) / 2
     assert nearest_falling(values) == pytest.approx(isotonic_regression(values, increasing=False).x)
+
+
+@pytest.mark.parametrize("name", ["transitivity", "summary", "four_cycles"])
+@pytest.mark.parametrize("size", [500, 2000])
+def test_too_little_memory_is_found_before_the_spend(name, size, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100_000))
+    graph, spends = hg.Graph.from_pairs(size, [0], [1]), Spends()
+    with pytest.raises(hg.InputError, match="memory"):
+        getattr(hg, name)(graph, epsilon=1, model="local", ledger=spends)
+    assert not spends
+    getattr(hg, name)(graph, epsilon=1, ledger=spends)
+    assert len(spends) == 1

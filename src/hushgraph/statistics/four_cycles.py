@@ -11,9 +11,11 @@ from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
+from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.local.estimators.four_cycles import estimate_from_bits, estimate_from_counts
 from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.cycle_counts import randomize_cycle_counts
+from hushgraph.memory import require_memory
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
@@ -55,9 +57,16 @@ def four_cycles(
             f"Local 4-cycles take at most {MAX_LOCAL_NODES:,} nodes, not {graph.size:,}, since "
             "their time grows as n³. Use the central model."
         )
-    run = (
-        _in_two_rounds if (rounds or 1 + (graph.size > _MOST_FOR_ONE_ROUND)) == 2 else _in_one_round
-    )
+    rounds = rounds or 1 + (graph.size > _MOST_FOR_ONE_ROUND)
+    # The bits are held as reported and as full rows. Round 2 adds two sums a node for each task.
+    run, copies = (_in_two_rounds, 11) if rounds == 2 else (_in_one_round, 3.3)
+    if model == "local":
+        require_memory(
+            "A local count of 4-cycles",
+            graph.size,
+            lambda nodes: copies * matrix_bytes(nodes),
+            "Use the central model.",
+        )
     local = run if graph.size >= 4 else noisy_four_cycles  # which then reads no tie
     return publish(
         "4-cycles",
@@ -75,6 +84,12 @@ def four_cycles(
 def _in_one_round(
     graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guarantee
 ) -> Estimate:
+    """Count the cycles in the pair bits.
+
+    Privacy
+    -------
+    Pure ``epsilon``, all of it in `randomize_pairs`. The count and its error read only those bits.
+    """
     response = RandomizedResponse.at(epsilon)
     noisy = collect_pairs(owned_ties(graph), response, source)
     return estimate_from_bits(noisy, response).estimate(privacy)

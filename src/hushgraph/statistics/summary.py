@@ -12,6 +12,7 @@ from hushgraph.graph.model import Graph
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.local.summary_plan import SummaryPlan
+from hushgraph.local.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
@@ -45,6 +46,8 @@ def summary(
     check_graph(graph)
     checked_rounds(model, None, max_download)
     local = partial(_locally, SummaryPlan(graph.size, exact_epsilon(epsilon), max_download))
+    if model == "local":
+        require_room_for_rows(graph.size)
     return publish(
         "summary",
         graph,

@@ -10,11 +10,12 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
+from hushgraph.local.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.ratio import Transitivity
-from hushgraph.statistics.settings import Mechanism, publish
+from hushgraph.statistics.settings import Mechanism, check_graph, publish
 from hushgraph.statistics.stars import local_stars
 from hushgraph.statistics.triangles import in_two_rounds
 
@@ -39,6 +40,9 @@ def transitivity(
     >>> round(hg.transitivity(graph, epsilon=1000).value, 1)
     0.6
     """
+    check_graph(graph)
+    if model == "local":
+        require_room_for_rows(graph.size)
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
     local = partial(_divide, in_two_rounds, local_stars, Fraction(18, 100))
     return publish(
