@@ -11,7 +11,7 @@ from hushgraph.central.degrees import star_tally
 from hushgraph.central.four_cycles import path_bound
 from hushgraph.evaluation import exact
 from hushgraph.kernels.cores import h_indices
-from hushgraph.kernels.sparse import lower_neighbours, neighbours
+from hushgraph.kernels.sparse import Lists, lower_neighbours, neighbours
 from hushgraph.local.levels import round_count
 from hushgraph.local.randomizers.cycle_counts import tally
 from hushgraph.privacy.flips import RandomizedResponse
@@ -56,6 +56,19 @@ def test_cycle_counts_whatever_the_rows_hold(seed):
     assert_smooth(values, bounds, units[0])
     both = np.array([values, bounds])
     assert (both[:, WITH] != both[:, WITHOUT]).any(axis=0).sum(axis=1).max() == 1
+
+
+def test_the_sums_behind_a_cycle_bound_are_exact():
+    """Any rounding in them would depend on the order of their terms."""
+    rng, size = np.random.default_rng(0), 512
+    rows = rng.integers(2**64, size=(size, 8), dtype=np.uint64)
+    starts = np.cumsum([0, *range(size)])
+    response = RandomizedResponse.at(Fraction(1))
+    forward, shuffled = (
+        tally(Lists(starts, np.hstack(list(map(order, range(size))))), rows, response)[1]
+        for order in (np.arange, rng.permutation)
+    )
+    assert np.array_equal(forward, shuffled)
 
 
 @pytest.mark.parametrize("values", [[9] * 5, [-3, 0, 1, 2, 3], [2, 2, 1, 4, 2**31 - 1]])

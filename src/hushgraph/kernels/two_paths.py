@@ -9,6 +9,7 @@ from hushgraph.arrays import Floats, Ints, Words
 from hushgraph.kernels.intrinsics import popcount
 
 _COLUMNS = 64  # their rows stay in the cache while all rows pass
+_STEPS = 2.0**20  # 2¹⁶ multiples of 1/_STEPS, each up to 2¹⁶, add up exactly
 
 
 def running_counts(rows: Words) -> Ints:
@@ -62,7 +63,8 @@ def path_sums(
             for at in range(width):
                 earlier, later = min(node, left + at), max(node, left + at)
                 entry = (_paths(rows, counts, flip, earlier, later) - (1 - 2 * flip) ** 2) / 2
-                columns[node, at] = entry = entry if earlier < later else 0.0
+                entry = np.rint(entry * _STEPS) / _STEPS if earlier < later else 0.0
+                columns[node, at] = entry
                 step = max(step, abs(entry))
         for node in range(left + 1, size):
             own = members[starts[node] : starts[node + 1]]

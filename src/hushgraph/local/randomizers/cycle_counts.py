@@ -44,6 +44,10 @@ def tally(owned: Lists, rows: Words, response: RandomizedResponse) -> tuple[Floa
     z_k = Σ W_jk over j ≠ k in N, which is the same with k and without. The bound is the largest
     |z_k| over all earlier k. A new neighbour adds one term to each z_k, and the unit is at least
     the largest |W_jk|.
+
+    Chosen rows could make a z_k cancel down to its float error. So W is rounded to multiples of
+    2⁻²⁰ before it is scaled, which makes every z_k exact up to 2¹⁶ nodes. A value then adds at most
+    2¹⁶ terms, none above the bound, and errs by at most 2⁻²¹ of it, which `SmoothNoise` allows.
     """
     size, scale = len(rows), float(response.gain) ** -2
     width = 64 * -(-_PAIRS_A_TASK // (64 * size))
