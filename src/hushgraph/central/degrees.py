@@ -98,6 +98,7 @@ def star_tally(graph: Graph, k: int, cap: int) -> tuple[int, int]:
     A new tie thus adds s at its endpoints' degrees, and the bound, s at the two highest degrees, is
     at least that with the tie and without. Each of those two degrees rises by at most 1, and s by
     at most C(cap − 1, k − 2) with it. Twice that is the unit in which both are released.
+    Each end of a tie adds at most the bound, so the count is at most 2m times it, for m ties.
     """
     nodes = np.bincount(graph.degrees)
     count = sum(

@@ -41,7 +41,7 @@ def path_bound(graph: Graph) -> int:
 
     A tie closes one cycle for each path of three ties between its endpoints, and those paths are
     the same with it and without. Each begins with a 2-path of its own from either endpoint, so in
-    both graphs two nodes have at least so many.
+    both graphs two nodes have at least so many. The count is thus at most m/4 times this bound.
 
     A new tie gives an endpoint one 2-path for each other neighbour of the other endpoint, so at
     most n − 2, and any other node at most 2. For n ≥ 4 the second highest thus moves by no more.

@@ -29,6 +29,9 @@ def release_count(
     -------
     Pure ``epsilon``, by `SmoothNoise`, if a tie changes the count by no more than the bound of
     either graph, and the bound by no more than the public ``unit``.
+
+    Both are exact until they are divided by the unit. The count must be at most 2³² times the
+    bound, so that this rounding stays within the float error that `SmoothNoise` allows.
     """
     noise, shown = SmoothNoise(epsilon), public_bound / unit
     value = noise.release(np.array([count / unit]), np.array([bound / unit]), source)[0]

@@ -32,7 +32,8 @@ class RedrawnGraph:
     Privacy
     -------
     ``draw`` gives the same noise for a band every time, so there is one noisy graph, and it is the
-    one that a single process would have stored.
+    one that a single process would have stored. It takes only integer steps on the keystream, so
+    workers whose floats round differently still agree.
     """
 
     size: int

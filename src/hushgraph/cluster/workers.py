@@ -38,7 +38,8 @@ class DaskWorkers:
     -------
     Dask runs a task again when its worker dies, and may run it twice at once. Each run unpickles
     its own copy of the task, with any stream in it unread, and the shared work hands out only
-    children of its key. So all runs of a task draw the same noise, and it is spent once.
+    children of its key. So all runs of a task draw the same noise, and it is spent once. Even if
+    unlike machines round a float differently, only one run's result is ever used.
     """
 
     def __init__(self, client: Client) -> None:
