@@ -50,8 +50,6 @@ if __name__ == "__main__":
                 )
                 seconds[name, workers] = best_seconds(count, 4 if name == "email-enron" else 1)
                 model = model_seconds(graph.size, workers, *costs)
-                print(
-                    f"{name}, {workers} workers: {seconds[name, workers]:.2f} s, model {model:.2f} s"
-                )
+                print(f"{name} on {workers}: {seconds[name, workers]:.2f} s, model {model:.2f} s")
             client.close()
     print(f"two workers: {seconds['email-enron', 1] / seconds['email-enron', 2]:.2f} times one")

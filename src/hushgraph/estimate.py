@@ -57,8 +57,9 @@ class Estimate(Displayed):
         return min(1 - math.floor(math.log10(self.std_error)), 6) if 0 < self.std_error < 10 else 0
 
     def format(self, number: float) -> str:
-        """Write a number to those decimals."""
-        return f"{number:z,.{self.decimals}f}"
+        """Write a number to those decimals, or as the whole number that integer noise gives."""
+        is_whole = self.std_error >= 0.5 and float(number).is_integer()
+        return f"{number:z,.{0 if is_whole else self.decimals}f}"
 
     def __str__(self) -> str:
         return f"{self.format(self.value)} ± {self.format(self.std_error)} ({self.privacy})"

@@ -53,7 +53,7 @@ def count(
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Publish one statistic: a count with its error, or a value for each person."""
+    """Publish one count, or one value for each person."""
     from hushgraph.estimate import Estimate
     from hushgraph.privacy.guarantee import exact_epsilon
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hushgraph.graph.model import Graph
 
 app = typer.Typer(
-    help="Measure errors on a public or made-up graph, to choose ε before spending any.",
+    help="Measure errors on a public or made-up graph, to choose ε.",
     no_args_is_help=True,
 )
 
@@ -134,7 +134,7 @@ def scaling(
     as_csv: CsvFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Fit how local triangle errors grow with n and ε, beside their bounds."""
+    """Fit how triangle errors grow with n and ε."""
     from hushgraph.evaluation.scaling import scaling as measure
     from hushgraph.plots.errors import plot_scaling
 

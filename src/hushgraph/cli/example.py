@@ -16,7 +16,7 @@ def example(
     size: Annotated[int, typer.Option(min=100, help="The number of people.")] = 1000,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a made-up company's ties and staff list, to try the other commands on."""
+    """Write a made-up company's ties and staff list, to practise on."""
     from hushgraph.evaluation.lookalike import lookalike_with_circles
 
     graph, circles = lookalike_with_circles(size, mean_degree=45, clustering=0.45, seed=0)

@@ -26,6 +26,7 @@ app = typer.Typer(
     # A traceback with local variables would print true ties.
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(example)
 app.command()(inspect)

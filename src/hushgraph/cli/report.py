@@ -25,7 +25,7 @@ def report(
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Publish one web page: the summary, degrees, and ties between groups."""
+    """Publish one web page on the network and its groups."""
     from hushgraph.files import read_groups
     from hushgraph.privacy.guarantee import exact_epsilon
     from hushgraph.statistics.report import report as make_report

@@ -36,7 +36,10 @@ def summary(
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Publish edges, degrees, 2-stars, triangles and transitivity for one ε."""
+    """Publish five statistics for one ε.
+
+    They are edges, the degree distribution, 2-stars, triangles and transitivity.
+    """
     from hushgraph.privacy.guarantee import exact_epsilon
     from hushgraph.statistics.summary import summary as summarize
 

@@ -13,6 +13,7 @@ from hushgraph.errors import InputError
 from hushgraph.kernels import sampling
 from hushgraph.kernels.bitmatrix import row_words
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.privacy.randomness import Randomness
 
 
 class PairBits(Protocol):
@@ -90,3 +91,8 @@ class PairSample:
     @cached_property
     def _starts(self) -> Ints:
         return sampling.sample_starts(self.position, self.stride, self.offset)
+
+
+def draw_offsets(strides: Ints, source: Randomness) -> Ints:
+    """Draw each node's public offset into its sample of pairs."""
+    return (source.words(len(strides)) % strides.astype(np.uint64)).astype(np.int64)

@@ -12,7 +12,7 @@ from hushgraph.arrays import Bools, Floats, Ints, Words
 from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.kernels.inner_pairs import toggle_listed
 from hushgraph.kernels.sparse import Lists
-from hushgraph.local.briefing import Briefing, PairBits
+from hushgraph.local.briefing import Briefing, PairBits, draw_offsets
 from hushgraph.local.estimators.two_rounds import Weights, estimate_triangles, weigh
 from hushgraph.local.one_round import collect_pairs
 from hushgraph.local.plan import MAX_NODES_FOR_TIGHT_BOUNDS, TwoRoundPlan
@@ -101,11 +101,6 @@ def run_two_rounds(owned: Lists, plan: TwoRoundPlan, source: Randomness) -> Tran
     work = partial(_report_block, owned, plan, briefing, source)
     counts, loads = zip(*run_tasks(work, _blocks(owned, plan), "Round 2"), strict=True)
     return Transcript(plan, pairs, later_degrees, weights, np.hstack(counts), np.hstack(loads))
-
-
-def draw_offsets(strides: Ints, source: Randomness) -> Ints:
-    """Draw each node's public offset into its sample of pairs."""
-    return (source.words(len(strides)) % strides.astype(np.uint64)).astype(np.int64)
 
 
 def _report_block(

@@ -34,7 +34,7 @@ def plot_errors(rows: Rows) -> Figure:
     for axes, (lines, against) in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
     ):
-        _draw(axes, lines, against, error)
+        draw_lines(axes, lines, against, error)
     figure.supxlabel("Made from exact values: not for publication", fontsize=8, color="#555555")
     return figure
 
@@ -49,7 +49,7 @@ def plot_scaling(rows: Rows) -> Figure:
             f"{protocol}: slope {line[0]['slope']:.2f}, bound {line[0]['bound_slope']:g}": line
             for protocol, line in _by(sweep, "protocol").items()
         }
-        _draw(axes, lines, sweep[0]["against"], "rmse")
+        draw_lines(axes, lines, sweep[0]["against"], "rmse")
         axes.set_title(f"Error {name}", fontsize=10)
     return figure
 
@@ -58,7 +58,8 @@ def _by(rows: Rows, key: str) -> dict[Any, Rows]:
     return {row[key]: [other for other in rows if other[key] == row[key]] for row in rows}
 
 
-def _draw(axes: Axes, lines: Mapping[str, Rows], against: str, error: str) -> None:
+def draw_lines(axes: Axes, lines: Mapping[str, Rows], against: str, error: str) -> None:
+    """Draw one named line of rows for each entry, on log axes."""
     from matplotlib import ticker
 
     for name, line in lines.items():

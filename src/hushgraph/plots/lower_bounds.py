@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hushgraph.plots.canvas import new_figure
-from hushgraph.plots.errors import _draw
+from hushgraph.plots.errors import draw_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,7 +48,7 @@ def plot_bounds(rows: Sequence[Mapping[str, Any]]) -> Figure:
         lines.setdefault(f"{row['protocol']}, {row['graph']} graph", []).append(
             {**row, "nodes": row["n"]}
         )
-    _draw(axes, lines, "nodes", "rmse")
+    draw_lines(axes, lines, "nodes", "rmse")
     axes.set_xlabel("n, for graphs of 3n nodes")
     axes.set_title(f"Triangle error on the hard graphs, at ε={rows[0]['epsilon']:g}", fontsize=10)
     return figure

@@ -15,13 +15,12 @@ from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.kernels.sampling import sample_starts
 from hushgraph.kernels.sparse import Lists
-from hushgraph.local.briefing import Briefing, PairSample
+from hushgraph.local.briefing import Briefing, PairSample, draw_offsets
 from hushgraph.local.estimators import dropouts, one_round, two_rounds
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan, all_pair_bytes
 from hushgraph.local.randomizers.pair_bits import randomize_pairs
 from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
-from hushgraph.local.two_rounds import draw_offsets
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
