@@ -48,7 +48,7 @@ def one_round_formula(graph: hg.Graph, epsilon: float) -> float:
 def one_round() -> list[dict]:
     rows = []
     for name in REAL_GRAPHS:
-        cells = ((1,), 100) if name == "email-enron" else (EPSILONS, 300)
+        cells = ((1,), 250) if name == "email-enron" else (EPSILONS, 300)
         for row in measure(name, "one-round", *cells):
             formula = one_round_formula(real_graph(name), row["epsilon"])
             rows.append(row | {"over_formula": row["rmse"] / formula})
@@ -58,7 +58,7 @@ def one_round() -> list[dict]:
 def two_rounds() -> list[dict]:
     rows = []
     for name in REAL_GRAPHS:
-        measured = measure(name, "two-rounds", EPSILONS, 100 if name == "email-enron" else 500)
+        measured = measure(name, "two-rounds", EPSILONS, 150 if name == "email-enron" else 500)
         for row, peer in zip(measured, BEST_PEER[name], strict=True):
             rows.append(row | {"times_below_peer": peer / 100 / row["relative_rmse"]})
     ratios = [row["times_below_peer"] for row in rows]

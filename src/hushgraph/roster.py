@@ -88,7 +88,10 @@ class Roster:
             [hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest() for text in self.texts]
         )
         positions = np.empty(len(self), dtype=np.int32)
-        positions[np.argsort(np.frombuffer(digests, dtype="S32"))] = np.arange(len(self))
+        # Sorting by the first 8 bytes is far faster, and leaves the full sort next to nothing.
+        order = np.argsort(np.frombuffer(digests, dtype=">u8")[::4].astype(np.uint64))
+        order = order[np.argsort(np.frombuffer(digests, dtype="S32")[order], kind="stable")]
+        positions[order] = np.arange(len(self))
         return positions
 
     @cached_property

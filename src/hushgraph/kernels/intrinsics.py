@@ -106,3 +106,34 @@ def _emit_loop(builder: Any, row: Any, tile: Any, mask: Any, width: int, done: A
     sums.add_incoming(next_sums, loop)
     builder.cbranch(builder.icmp_unsigned("!=", next_left, _WORD(0)), loop, done)
     return next_sums
+
+
+@intrinsic
+def column_overlaps(_: Any, row: Any, tile: Any, overlaps: Any) -> Any:
+    """Write popcount(row AND column) for each of a tile's 64 columns. All three are contiguous.
+
+    Word w of column c is ``tile[w, c]``, so a word of the row meets them all in a few vectors.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        words, columns, results = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        offsets = [_WORD(offset) for offset in range(0, 64, VECTOR_WORDS)]
+        sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in offsets]
+        with cgutils.for_range(builder, words.nitems) as loop:
+            word = builder.load(builder.gep(words.data, [loop.index]))
+            first = builder.insert_element(_VECTOR(None), word, cgutils.int32_t(0))
+            lanes = ir.VectorType(cgutils.int32_t, VECTOR_WORDS)(None)
+            spread = builder.shuffle_vector(first, first, lanes)
+            line = builder.gep(columns.data, [builder.mul(loop.index, _WORD(64))])
+            for total, offset in zip(sums, offsets, strict=True):
+                common = builder.and_(spread, _load_vector(builder, line, offset))
+                count = _call(builder, "llvm.ctpop.v8i64", _VECTOR, common)
+                builder.store(builder.add(builder.load(total), count), total)
+        for total, offset in zip(sums, offsets, strict=True):
+            target = builder.bitcast(builder.gep(results.data, [offset]), _VECTOR.as_pointer())
+            builder.store(builder.load(total), target, align=8)
+
+    return types.void(row, tile, overlaps), emit

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from functools import partial
 from typing import NamedTuple
 
@@ -96,17 +97,18 @@ def count_triangles(size: int, low: Ints, high: Ints) -> int:
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
     lists = lower_neighbours(degree_ranks(size, low, high), low, high)
-    return sum(run_tasks(partial(_closed_pairs, *lists), _deal(size, len(low)), "Counting"))
+    return sum(run_tasks(partial(_closed_pairs, *lists), _ranges(lists), "Counting"))
 
 
-def _deal(size: int, ties: int) -> list[tuple[int, int, int]]:
-    """Deal the nodes out in turn, as the arguments of `range`, so that hands take like work."""
-    hands = task_count(ties / 500_000)
-    return [(hand, size, hands) for hand in range(hands)]
+def _ranges(lists: Lists) -> list[tuple[int, int]]:
+    """Cut the rows into ranges of about as many members each."""
+    shares = np.linspace(0, len(lists.members), task_count(len(lists.members) / 500_000) + 1)
+    cuts = np.searchsorted(lists.starts, shares[1:-1]).tolist()
+    return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
 
 
 @njit(cache=True, nogil=True)
-def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int, int]) -> int:
+def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int]) -> int:
     size = len(starts) - 1
     marked = np.zeros(size, dtype=np.uint8)
     total = 0
@@ -127,13 +129,13 @@ def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     """The most neighbours that any two nodes share, whether they are tied or not."""
     lists = _ranked_lists(degree_ranks(size, low, high), low, high, both_ways=True)
     # The hubs usually hold the answer, and then spare the other nodes their search.
-    among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16), 1))
+    among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16)))
     search = partial(_largest_overlap, *lists, among_hubs)
-    return max(run_tasks(search, _deal(size, len(low)), "Bounding the noise"))
+    return max(run_tasks(search, _ranges(lists), "Bounding the noise"))
 
 
 @njit(cache=True, nogil=True)
-def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, int, int]) -> int:
+def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, int]) -> int:
     size = len(starts) - 1
     # Counts for a node lie above its base, so that earlier nodes' counts need no clearing.
     counts = np.zeros(size, dtype=np.uint32)
@@ -151,7 +153,7 @@ def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, i
     return best
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def _prefetch_ahead(starts: Ints, members: Ints, at: int) -> None:
     """Ask for the lists of the members that come next, which lie anywhere in memory."""
     last = len(members) - 1

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from hushgraph.arrays import Floats, Ints, Words
-from hushgraph.kernels.intrinsics import popcount
+from hushgraph.kernels.intrinsics import column_overlaps, popcount
 
 _COLUMNS = 64  # their rows stay in the cache while all rows pass
 _STEPS = 2.0**20  # 2¹⁶ multiples of 1/_STEPS, each up to 2¹⁶, add up exactly
@@ -19,29 +19,19 @@ def running_counts(rows: Words) -> Ints:
     return counts
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _overlap(first: Words, second: Words) -> int:
-    common = 0
-    for word in range(len(first)):
-        common += popcount(first[word] & second[word])
-    return common
+@njit(cache=True, nogil=True)
+def _paths(rows: Words, counts: Ints, flip: float, earlier: int, later: int, both: int) -> float:
+    """Σ (bit − q)(bit − q) over the middles of a pair: twice if before ``later``, else once.
 
-
-@njit(cache=True, nogil=True, inline="always")
-def _paths(rows: Words, counts: Ints, flip: float, earlier: int, later: int) -> float:
-    """Σ (bit − q)(bit − q) over the middles of a pair: twice if before ``later``, else once."""
-    one, other = rows[earlier], rows[later]
+    ``both`` counts the middles with both bits set, and twice those in the words before ``later``'s.
+    """
     word, place = later >> 6, np.uint64(later & 63)
+    one, other = rows[earlier, word], rows[later, word]
     before = (np.uint64(1) << place) - np.uint64(1)
-    # Whole vectors are split off, and the one that holds `later` is counted word by word.
-    split = word & -8
-    both = 2 * _overlap(one[:split], other[:split]) + _overlap(one[split:], other[split:])
-    both += popcount(one[word] & other[word] & before)
-    for at in range(split, word):
-        both += popcount(one[at] & other[at])
-    either = -3 * (np.int64(one[word] >> place) & 1)  # the pair's own bit joins it to no middle
-    either += counts[earlier, -1] + counts[earlier, word] + popcount(one[word] & before)
-    either += counts[later, -1] + counts[later, word] + popcount(other[word] & before)
+    both += popcount(one & other & before)
+    either = -3 * (np.int64(one >> place) & 1)  # the pair's own bit joins it to no middle
+    either += counts[earlier, -1] + counts[earlier, word] + popcount(one & before)
+    either += counts[later, -1] + counts[later, word] + popcount(other & before)
     return both - flip * either + flip * flip * (len(rows) - 3 + later)
 
 
@@ -51,18 +41,26 @@ def path_sums(
 ) -> tuple[Floats, Floats, float]:
     """Sum W_jk = (`_paths` − (1 − 2q)²)/2 over the members j ≠ k of each list, for some columns k.
 
-    List r holds nodes before r. Gives, for each list, the total of those sums over its own members
-    k, and the largest size of one over all k before r; and then the largest |W_jk| that was met.
+    List r holds nodes before r, and ``first`` is a multiple of 64. Gives, for each list, the total
+    of those sums over its own members k, and the largest size of one over all k before r; and then
+    the largest |W_jk| that was met.
     """
     size = len(rows)
     totals, largest, step = np.zeros(size), np.zeros(size), 0.0
     columns, sums = np.zeros((size, _COLUMNS)), np.zeros(_COLUMNS)
+    early, late = np.zeros(_COLUMNS, dtype=np.int64), np.zeros(_COLUMNS, dtype=np.int64)
     for left in range(first, stop, _COLUMNS):
         width = min(_COLUMNS, stop - left)
+        tile = np.zeros((rows.shape[1], _COLUMNS), dtype=np.uint64)
+        tile[:, :width] = rows[left : left + width].T
         for node in range(size):
+            split = max(node, left) >> 6
+            column_overlaps(rows[node, :split], tile, early)
+            column_overlaps(rows[node, split:], tile[split:], late)
             for at in range(width):
                 earlier, later = min(node, left + at), max(node, left + at)
-                entry = (_paths(rows, counts, flip, earlier, later) - (1 - 2 * flip) ** 2) / 2
+                paths = _paths(rows, counts, flip, earlier, later, 2 * early[at] + late[at])
+                entry = (paths - (1 - 2 * flip) ** 2) / 2
                 entry = np.rint(entry * _STEPS) / _STEPS if earlier < later else 0.0
                 columns[node, at] = entry
                 step = max(step, abs(entry))

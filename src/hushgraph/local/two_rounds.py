@@ -115,5 +115,5 @@ def _blocks(owned: Lists, plan: TwoRoundPlan) -> list[tuple[int, int]]:
     """Split the nodes into blocks of like work. Their noise is independent however they fall."""
     sizes = np.diff(owned.starts)
     work = 100 + sizes * (10 + (plan.size // 1000 if plan.has_tight_bounds else sizes // 2))
-    cuts = np.flatnonzero(np.diff(np.cumsum(work) // _WORK_A_BLOCK)) + 1
+    cuts = np.flatnonzero(np.diff(np.cumsum(work) // max(_WORK_A_BLOCK, 4 * plan.size))) + 1
     return list(itertools.pairwise([0, *cuts.tolist(), plan.size]))
