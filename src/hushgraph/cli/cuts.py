@@ -40,18 +40,17 @@ def table(
     as_csv: CsvFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Publish the ties between each two groups. Start here.
+    """Publish the ties between each two groups.
 
     If you know the groups now, this is far more accurate than a release.
     """
     from hushgraph.cuts.known import group_table
-    from hushgraph.files import read_groups
     from hushgraph.privacy.guarantee import exact_epsilon
 
     exact_epsilon(epsilon)
     style = check_output(as_csv, as_json, plot, overwrite)
     budget = open_ledger(ledger)
-    assigned = read_groups(groups, column=group_column)
+    assigned = source.read_groups(groups, group_column)
     graph = source.load(nodes=assigned)
     result = group_table(graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=budget)
     show_table(result, style, joint, plot)
@@ -103,11 +102,12 @@ def release(
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, source.nodes, workload, ledger])
     budget = open_ledger(ledger)
+    graph = source.load()
     sets: dict[str, list[str]] = {}
-    for label, group in read_groups(workload).items() if workload else ():
+    for label, group in read_groups(workload, known=graph.roster).items() if workload else ():
         sets.setdefault(group, []).append(label)
     made = release_cuts(
-        source.load(),
+        graph,
         epsilon=epsilon,
         delta=delta,
         method=method,

@@ -47,10 +47,9 @@ def cuts(
 ) -> None:
     """Compare every way to publish cuts."""
     from hushgraph.evaluation.cuts import CONTESTANTS, compare_cuts
-    from hushgraph.files import read_groups
 
     evaluate.check_output(plot, as_csv, as_json)
-    assigned = read_groups(groups, column=group_column) if groups else None
+    assigned = source.read_groups(groups, group_column) if groups else None
     if assigned and source.graph and not source.nodes and size is None:
         graph = source.load(nodes=assigned)
     else:

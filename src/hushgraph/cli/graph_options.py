@@ -21,6 +21,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hushgraph.cli.options import LabelColumn
+
 if TYPE_CHECKING:
     from hushgraph.graph.assembling import Nodes
     from hushgraph.graph.model import Graph
@@ -41,6 +43,7 @@ class GraphInput:
         str | None,
         _option("FILE|public", "The roster, or 'public' if the graph's own nodes may be known."),
     ] = None
+    label_column: LabelColumn = None
     columns: Annotated[
         str | None, _option("A,B", "The endpoints' columns, by name or by number from 1.")
     ] = None
@@ -64,6 +67,12 @@ class GraphInput:
         bool, typer.Option("--drop-unknown", help="Drop ties to people who are not on the roster.")
     ] = False
 
+    def read_groups(self, path: Path, column: str | None) -> dict[str, str]:
+        """Read a groups file, whose labels are in --label-column."""
+        from hushgraph.files import read_groups
+
+        return read_groups(path, column=column, label_column=self.label_column)
+
     def load(self, nodes: "Nodes | None" = None, *, default_public: bool = False) -> "Graph":
         """Read the graph on the roster `nodes`, or else on that of --nodes."""
         return self.load_with_notes(nodes, default_public=default_public)[0]
@@ -75,12 +84,13 @@ class GraphInput:
         from hushgraph.graph.options import Options
         from hushgraph.graph.reading import read_with_notes
 
+        column = self.label_column if nodes is None else None
         if nodes is None:
             nodes = "public" if self.nodes is None and default_public else self.nodes
         options = Options(
             self.columns, self.weight, self.header, self.node_key, self.format, self.sheet
         )
-        return read_with_notes(self.graph, nodes, options, self.drop_unknown)
+        return read_with_notes(self.graph, nodes, options, self.drop_unknown, column)
 
 
 def reads_graph(

@@ -19,6 +19,10 @@ ClusterAddress = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, whose workers see the ties."),
 ]
+LabelColumn = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="The roster's column of labels, if not the first."),
+]
 LedgerFile = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="FILE", help="Charge this budget, from `budget create`."),

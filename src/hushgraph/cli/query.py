@@ -68,7 +68,8 @@ def query(
         _show_sparse_graph(release, sparsify, style)
         return
     if groups:
-        show_table(release.table(read_groups(groups, column=group_column)), style, joint, plot)
+        assigned = read_groups(groups, column=group_column, known=release.roster)
+        show_table(release.table(assigned), style, joint, plot)
         return
 
     def labels(path: Path) -> list[str]:

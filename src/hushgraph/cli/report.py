@@ -26,7 +26,6 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Publish one web page on the network and its groups."""
-    from hushgraph.files import read_groups
     from hushgraph.privacy.guarantee import exact_epsilon
     from hushgraph.statistics.report import report as make_report
     from hushgraph.writing import check_destination
@@ -34,7 +33,7 @@ def report(
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, groups, ledger])
     budget = open_ledger(ledger)
-    assigned = read_groups(groups, column=group_column)
+    assigned = source.read_groups(groups, group_column)
     graph = source.load(nodes=assigned)
     made = make_report(graph, assigned, epsilon=epsilon, title=title, ledger=budget)
     made.save(out, overwrite=overwrite)

@@ -24,7 +24,9 @@ GROUP = vocabulary(
     "group department dept team class community division unit office site category cluster role "
     "faction club party region school grade abteilung gruppe groupe grupo"
 )
-QUALIFIER = vocabulary("full first last display screen work number no nr num code key list of emp")
+QUALIFIER = vocabulary(
+    "full first last display screen work number no nr num code key list of emp e"
+)
 
 _SHAPES: tuple[Callable[[str], bool], ...] = (is_number, is_moment, lambda cell: "@" in cell)
 

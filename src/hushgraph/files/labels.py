@@ -21,15 +21,21 @@ _SURE_NAMES = vocabulary(
     "id name label node group department dept team class community role category cluster"
 )
 _CAPTION = vocabulary("staff list roster export exported report people employee member directory")
+NO_GROUP = "(no group)"
 
 
 def read_labels(
-    path: FilePath, *, allow_empty: bool = False, known: Container[str] | None = None
+    path: FilePath,
+    *,
+    column: str | int | None = None,
+    allow_empty: bool = False,
+    known: Container[str] | None = None,
 ) -> list[str]:
-    """Read distinct labels: one a line, or a table's first column, with or without a header.
+    """Read distinct labels: one a line, or a table's `column`, with or without a header.
 
-    For a set or a list of contacts, pass the roster's texts as `known`. A line that is a known
-    label is then never split or taken for a header, whatever the other lines hold.
+    That is the first column unless given. For a set or a list of contacts, pass the roster's texts
+    as `known`. A line that is a known label is then never split or taken for a header, whatever
+    the other lines hold.
     """
 
     def choose(lines: Sequence[str]) -> str:
@@ -39,40 +45,55 @@ def read_labels(
 
     with reading(path) as data:
         table = read_table(data, choose=choose, known=known or (), topics=PERSON | GROUP)
-        _, start, column = _layout(table, known or ())
-        labels = _filled(table, column, start, "label") if len(table) > start else []
+        names, start = _layout(table, known or (), named=[column])
+        first = _label_column(table, names, start, column, known)
+        labels = _labels(table, first, start) if len(table) > start else []
         if not labels and not allow_empty:
             raise InputError("The file lists nobody. Write one label a line.")
         return list(dict.fromkeys(labels))
 
 
-def read_groups(path: FilePath, *, column: str | int | None = None) -> dict[str, str]:
-    """Read each person's group from a table whose first column holds the labels.
+def read_groups(
+    path: FilePath,
+    *,
+    column: str | int | None = None,
+    label_column: str | int | None = None,
+    known: Container[str] | None = None,
+) -> dict[str, str]:
+    """Read each person's group from a table. A few blank groups become "(no group)".
 
-    The group is in `column`, given by name or by number from 1. By default that is the column
-    whose header says so ("group", "department", "team"), or else the second.
+    Parameters
+    ----------
+    column
+        The groups' column, by name or by number from 1. By default the one whose header says so
+        ("group", "department", "team"), or else the one after the labels.
+    label_column
+        The labels' column, likewise. By default the first.
+    known
+        Public labels, such as a release's roster, by which to find the labels' column.
     """
     with reading(path) as data:
         table = read_table(data, topics=PERSON | GROUP)
-        names, start, first = _layout(table, (), named=column)
+        names, start = _layout(table, (), named=[column, label_column])
         if table.width < 2 or len(table) <= start:
             raise InputError("The file needs two columns: each person's label, then their group.")
+        first = _label_column(table, names, start, label_column, known)
         second = (
             (first + 1) % table.width if column is None else find_column(column, names, table.width)
         )
         if column is None:
             named = [i for i, name in enumerate(names) if i != first and names_one_of(name, GROUP)]
             second = min(named, default=second)
-        labels = _filled(table, first, start, "label")
-        values = _filled(table, second, start, "group")
-        if table.separator == " " and column is None and not names:
+        labels, values = _labels(table, first, start), _groups(table, second, start)
+        if table.separator == " " and column is None and not names and not first:
             values = _with_spaces(table, start, labels, values)
         groups: dict[str, str] = {}
         for row, (label, group) in enumerate(zip(labels, values, strict=True), start):
             if groups.setdefault(label, group) != group:
                 raise InputError(
                     f"{label!r} is in two groups, {groups[label]!r} and, on {table.place(row)}, "
-                    f"{group!r}. Keep one row for each person."
+                    f"{group!r}. Keep one row for each person, or tell namesakes apart by another "
+                    "column with --label-column (label_column= in Python)."
                 )
         return groups
 
@@ -129,11 +150,12 @@ def _is_table(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _layout(
-    table: Table, known: Container[str], named: str | int | None = None
-) -> tuple[list[str], int, int]:
-    """The columns' names, the first row of people, and the column of their labels."""
+    table: Table, known: Container[str], named: Sequence[str | int | None]
+) -> tuple[list[str], int]:
+    """The columns' names, and the first row of people. The caller has `named` some columns."""
+    chosen = {name.strip().casefold() for name in named if isinstance(name, str)}
     if table.names is not None:
-        return table.names, 0, _label_column(table.names)
+        return table.names, 0
     rows = table.head
     wide = 2 * sum(len(row) > 1 for row in rows) >= len(rows)
     titles = 0
@@ -143,9 +165,9 @@ def _layout(
         below = rows[index + 1] if index + 1 < len(rows) else [""]
         heading = wide or " " in row[0] or names_one_of(row[0], PERSON)
         if heading and below[0].lower() in _SURE_NAMES and below[0] not in known:
-            return below, index + 2, _label_column(below)
-        if not (wide and is_title(rows, index)) and _is_header(table, index, named):
-            return row, index + 1, _label_column(row)
+            return below, index + 2
+        if not (wide and is_title(rows, index)) and _is_header(table, index, chosen):
+            return row, index + 1
         if not is_title(rows, index):
             break
         if titles == index and (_is_caption(row[-1]) or (wide and stands_out(table, index, 0))):
@@ -153,7 +175,7 @@ def _layout(
         elif not wide:
             # With no header below it, this is a person.
             break
-    return [], titles, 0
+    return [], titles
 
 
 def _is_caption(text: str) -> bool:
@@ -164,24 +186,40 @@ def _is_caption(text: str) -> bool:
     return found[-1] in ("list", "roster") or (len(found) > 2 and bool(set(found) & _CAPTION))
 
 
-def _label_column(names: Sequence[str]) -> int:
-    """The first column, or the one named for people if the first holds groups or row numbers."""
-    if names and names[0] and not names_one_of(names[0], GROUP):
-        return 0
-    return next((i for i, name in enumerate(names) if names_one_of(name, PERSON)), 0)
+def _label_column(
+    table: Table,
+    names: list[str],
+    start: int,
+    given: str | int | None,
+    known: Container[str] | None,
+) -> int:
+    """The first column, or one named for people if the first holds groups or row numbers.
+
+    A column that has no `known` label, such as the names beside known addresses, is passed over.
+    """
+    if given is not None:
+        return find_column(given, names, table.width)
+    columns = [i for i, name in enumerate(names) if names_one_of(name, PERSON)]
+    if not columns or (names[0] and not names_one_of(names[0], GROUP)):
+        columns.insert(0, 0)
+    if known is not None:
+        for column in columns:
+            if any(cell in known for cell in table.cells(column, slice(start, None))):
+                return column
+    return columns[0]
 
 
-def _is_header(table: Table, index: int, named: str | int | None) -> bool:
+def _is_header(table: Table, index: int, chosen: Container[str]) -> bool:
     row = table.head[index]
     if is_number(row[0]):
         return False
     if names_one_of(row[0], PERSON | GROUP) or (index == 0 and not row[0]):
         return True
-    if stands_out(table, index, 0):
+    if stands_out(table, index, 0) or row[0].casefold() in chosen:
         return True
     for column, cell in enumerate(row[1:], 1):
-        chosen = cell.casefold() == str(named).casefold() and not cell.isdecimal()
-        if chosen or _SURE_NAMES.issuperset(words(cell) or [""]):
+        named = cell.casefold() in chosen and not cell.isdecimal()
+        if named or _SURE_NAMES.issuperset(words(cell) or [""]):
             if cell not in table.cells(column, slice(index + 1, None)):
                 return True
         elif stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
@@ -189,14 +227,25 @@ def _is_header(table: Table, index: int, named: str | int | None) -> bool:
     return False
 
 
-def _filled(table: Table, column: int, start: int, what: str) -> list[str]:
+def _groups(table: Table, column: int, start: int) -> list[str]:
+    cells = table.cells(column, slice(start, None))
+    # Many blanks mean merged cells, or the wrong column, and not people without a group.
+    if 4 * cells.count("") > len(cells):
+        raise InputError(
+            f"The group on {table.place(start + cells.index(''))} is empty, as on over a quarter "
+            "of the rows. Fill them in, or pick another column with --group-column."
+        )
+    return [cell or NO_GROUP for cell in cells]
+
+
+def _labels(table: Table, column: int, start: int) -> list[str]:
     cells = table.cells(column, slice(start, None))
     if "" in cells:
         raise InputError(
-            f"The {what} on {table.place(start + cells.index(''))} is empty. "
+            f"The label on {table.place(start + cells.index(''))} is empty. "
             "Fill it in or delete the row."
         )
-    if what == "label" and table.width > 1 and cells[-1].lower() in ("total", "grand total"):
+    if table.width > 1 and cells[-1].lower() in ("total", "grand total"):
         raise InputError(
             f"The last row, on {table.place(len(table) - 1)}, looks like a total. "
             "Delete it, or move it up if it is a person."

@@ -41,7 +41,7 @@ class Listing:
     """How the input was read. Private: only `inspect` shows it."""
 
 
-def resolve_nodes(nodes: Nodes | None) -> Roster | None:
+def resolve_nodes(nodes: Nodes | None, label_column: str | int | None = None) -> Roster | None:
     """The caller's roster, or None if they state that the input's own nodes are public."""
     if nodes is None:
         raise InputError(
@@ -50,12 +50,17 @@ def resolve_nodes(nodes: Nodes | None) -> Roster | None:
             "FILE, or state with --nodes public that the input's own nodes may be known (in "
             'Python, nodes="staff.csv", nodes=[...] or nodes="public").'
         )
+    if isinstance(nodes, str | os.PathLike) and nodes != "public":
+        return Roster.ranked(read_labels(nodes, column=label_column))[0]
+    if label_column is not None:
+        raise InputError(
+            "--label-column (label_column= in Python) picks a column of a roster's file. "
+            "Give that file, or leave it out."
+        )
     if isinstance(nodes, Roster):
         return nodes
-    if isinstance(nodes, str) and nodes == "public":
+    if isinstance(nodes, str):
         return None
-    if isinstance(nodes, str | os.PathLike):
-        return Roster.ranked(read_labels(nodes))[0]
     if (
         not isinstance(nodes, Iterable)
         or getattr(nodes, "ndim", 1) != 1
@@ -88,11 +93,12 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
         roster, indices = Roster.ranked(labels)
         _check_lookalikes(labels)
     else:
-        indices = roster.find(labels)
+        indices = _find(roster, labels)
     loops = first == second
+    first, second = indices[first], indices[second]
+    loops |= (first == second) & (first >= 0)
     zeros = np.zeros_like(loops) if weights is None else (weights == 0) & ~loops
     keep = ~(loops | zeros)
-    first, second = indices[first], indices[second]
     unknown = keep & ((first | second) < 0)
     if unknown.any() and (not drop_unknown or indices.max() < 0):
         row = int(unknown.argmax())
@@ -113,6 +119,18 @@ def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Gra
     return Graph(roster, low, high, "public" if public else "roster", weights)
 
 
+def _find(roster: Roster, labels: Sequence[Hashable]) -> Ints:
+    """Each label's index, or -1. An e-mail address also finds the same one in another case."""
+    indices = roster.find(labels)
+    missed = [at for at in np.flatnonzero(indices < 0).tolist() if "@" in str(labels[at])]
+    if missed:
+        lowered: dict[str, int] = {}
+        for index, text in enumerate(map(str.lower, roster.texts)):
+            lowered[text] = -1 if text in lowered else index
+        indices[missed] = [lowered.get(str(labels[at]).lower(), -1) for at in missed]
+    return indices
+
+
 def _plainest(text: str) -> str:
     """A label without what editors and spreadsheets add unasked: 7.0, or a no-break space."""
     if re.fullmatch(r"\d+\.0|\d\.\d+E\+\d\d", text):
@@ -127,10 +145,15 @@ def _check_lookalikes(labels: Sequence[Hashable]) -> None:
     texts = list(map(str, labels))
     odd = [text for text in texts if not text.isascii() or text[-2:] == ".0" or "E+" in text]
     twins = {plainest: text for text in odd if (plainest := _plainest(text)) != text}
-    for text in sorted(twins.keys() & texts if twins else ()):
+    pairs = [(text, twins[text]) for text in twins.keys() & texts] if twins else []
+    addresses: dict[str, str] = {}
+    for text in texts:
+        if "@" in text and (other := addresses.setdefault(text.lower(), text)) != text:
+            pairs.append((other, text))
+    for text, twin in sorted(pairs):
         raise InputError(
-            f"The labels {text[:80]!a} and {twins[text][:80]!a} look the same but are spelled "
-            "differently. Use one spelling, or give a roster that lists both."
+            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled "
+            "differently. Use one spelling, or give a roster."
         )
 
 
@@ -150,6 +173,7 @@ def _off_roster(label: str, where: str, roster: Roster, some_known: bool) -> Inp
     else:
         fix = (
             f"Nor is anyone else in the ties, so --drop-unknown would leave nothing. The roster "
-            f"has labels such as {roster.texts[0][:80]!r}: check its first column, and --columns."
+            f"has labels such as {roster.texts[0][:80]!r}: pick another of its columns with "
+            "--label-column (label_column= in Python), or those of the ties with --columns."
         )
     return InputError(f"{label[:80]!r} has a tie{where} but is not on the roster.{hint} {fix}")

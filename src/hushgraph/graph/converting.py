@@ -24,6 +24,7 @@ def as_graph(
     obj: Any,
     *,
     nodes: Nodes | None = None,
+    label_column: str | int | None = None,
     columns: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     node_key: str | None = None,
@@ -37,7 +38,7 @@ def as_graph(
     An array's third column is a weight only with ``weight=3``, and ``format`` says whether a small
     square array is an "edgelist" or a "matrix".
     """
-    roster = resolve_nodes(nodes)
+    roster = resolve_nodes(nodes, label_column)
     options = Options(columns, weight)
     if format not in (None, "edgelist", "matrix"):
         raise InputError(

@@ -28,6 +28,7 @@ def read_graph(
     path: FilePath,
     *,
     nodes: Nodes | None = None,
+    label_column: str | int | None = None,
     columns: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     node_key: str | None = None,
@@ -46,6 +47,8 @@ def read_graph(
     nodes
         Required. The public roster, as a path or an iterable of labels; or "public", which states
         that the file's own nodes may be known.
+    label_column
+        The column of a roster's file that holds the labels, by name or number, if not the first.
     columns
         The endpoints' two columns, by name or by number from 1: "from,to" or (2, 3).
     weight
@@ -64,16 +67,20 @@ def read_graph(
         Drop ties to people who are not on the roster, which are otherwise an error.
     """
     options = Options(columns, weight, header, node_key, format, sheet)
-    return read_with_notes(path, nodes, options, drop_unknown)[0]
+    return read_with_notes(path, nodes, options, drop_unknown, label_column)[0]
 
 
 def read_with_notes(
-    path: FilePath, nodes: Nodes | None, options: Options, drop_unknown: bool
+    path: FilePath,
+    nodes: Nodes | None,
+    options: Options,
+    drop_unknown: bool,
+    label_column: str | int | None = None,
 ) -> tuple[Graph, dict[str, str | int]]:
     """Read a graph, and say how. The notes count rows, so they are not for publication."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read_graph takes a path. For a {type(path).__name__}, use as_graph.")
-    roster = resolve_nodes(nodes)
+    roster = resolve_nodes(nodes, label_column)
     with reading(path) as data:
         format = detect_format(data, suffix(path), options.format)
         if format in ("table", "edgelist", "matrix"):
