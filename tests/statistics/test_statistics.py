@@ -174,3 +174,19 @@ def test_too_little_memory_is_found_before_the_spend(name, size, monkeypatch):
     assert not spends
     getattr(hg, name)(graph, epsilon=1, ledger=spends)
     assert len(spends) == 1
+
+
+@pytest.mark.parametrize("name", ["edges", "stars", "transitivity"])
+def test_counts_take_rounds_as_triangles_do(name):
+    count = getattr(hg, name)
+    truth = count(GRAPH, epsilon=1e6).value
+    for rounds in 1, 2:
+        found = count(GRAPH, epsilon=1e6, model="local", rounds=rounds)
+        assert found.value == pytest.approx(truth, rel=1e-3)
+    with pytest.raises(hg.InputError, match="rounds belongs to the local model"):
+        count(GRAPH, epsilon=1, rounds=1)
+
+
+def test_transitivity_in_one_round_has_no_second(monkeypatch):
+    monkeypatch.delattr("hushgraph.statistics.triangles.run_two_rounds")
+    assert hg.transitivity(GRAPH, epsilon=1, model="local", rounds=1).privacy.epsilon == 1

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 # Each is the name of a public function, with the options that only it takes.
 STATISTICS = {
     "triangles": ("rounds", "max_download"),
-    "edges": (),
-    "stars": ("k",),
-    "transitivity": (),
+    "edges": ("rounds",),
+    "stars": ("k", "rounds"),
+    "transitivity": ("rounds",),
     "four-cycles": ("rounds",),
     "degrees": (),
     "degree-distribution": (),
@@ -40,7 +40,7 @@ def count(
     model: ModelOption = "central",
     k: Annotated[int | None, typer.Option(help="The ties in a star: 2 (the default) to 8.")] = None,
     rounds: Annotated[
-        int | None, typer.Option(help="1 or 2, for local triangles and 4-cycles.")
+        int | None, typer.Option(help="1 or 2, for a count in the local model.")
     ] = None,
     max_download: MaxDownload = None,
     method: Annotated[

@@ -16,7 +16,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import publish
+from hushgraph.statistics.settings import checked_rounds, publish
 
 
 def edges(
@@ -24,11 +24,14 @@ def edges(
     *,
     epsilon: Amount,
     model: Model = "central",
+    rounds: int | None = None,
     cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
-    """Count the ties, privately and without bias. The arguments are those of `triangles`.
+    """Count the ties, privately and without bias.
+
+    The arguments are those of `triangles`. One local round is enough, so a second goes unused.
 
     Examples
     --------
@@ -37,6 +40,7 @@ def edges(
     >>> hg.edges(graph, epsilon=50).value
     4.0
     """
+    checked_rounds(model, rounds)
     return publish(
         "edges",
         graph,

@@ -16,7 +16,7 @@ from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degre
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import publish
+from hushgraph.statistics.settings import checked_rounds, publish
 
 MAX_K = 8
 
@@ -27,13 +27,14 @@ def stars(
     *,
     epsilon: Amount,
     model: Model = "central",
+    rounds: int | None = None,
     cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
 ) -> Estimate:
     """Count the ways to pick a node and ``k`` of its ties, privately and without bias.
 
-    ``k`` runs from 2 to 8. The other arguments are those of `triangles`.
+    ``k`` runs from 2 to 8. The other arguments are those of `edges`.
 
     Examples
     --------
@@ -43,6 +44,7 @@ def stars(
     5
     """
     k = checked_k(k)
+    checked_rounds(model, rounds)
     central, local = partial(noisy_stars, k=k), partial(local_stars, k=k)
     return publish(
         f"{k}-stars",

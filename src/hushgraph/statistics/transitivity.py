@@ -10,14 +10,15 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
+from hushgraph.local.one_round import require_room_for_pairs
 from hushgraph.local.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.ratio import Transitivity
-from hushgraph.statistics.settings import Mechanism, check_graph, publish
+from hushgraph.statistics.settings import Mechanism, check_graph, checked_rounds, publish
 from hushgraph.statistics.stars import local_stars
-from hushgraph.statistics.triangles import in_two_rounds
+from hushgraph.statistics.triangles import in_one_round, in_two_rounds
 
 
 def transitivity(
@@ -25,6 +26,7 @@ def transitivity(
     *,
     epsilon: Amount,
     model: Model = "central",
+    rounds: int | None = None,
     cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
@@ -41,10 +43,14 @@ def transitivity(
     0.6
     """
     check_graph(graph)
-    if model == "local":
+    rounds = checked_rounds(model, rounds)
+    if rounds == 1 and cluster is None:
+        require_room_for_pairs(graph.size)
+    if rounds == 2:
         require_room_for_rows(graph.size)
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
-    local = partial(_divide, in_two_rounds, local_stars, Fraction(18, 100))
+    count = in_one_round if rounds == 1 else in_two_rounds
+    local = partial(_divide, count, local_stars, Fraction(18, 100))
     return publish(
         "transitivity",
         graph,
