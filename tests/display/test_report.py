@@ -136,3 +136,12 @@ def test_the_command_checks_its_output_before_it_spends(cli, tmp_path):
     for refused in ([page], [tmp_path / "missing" / "a.html"], [staff, "--overwrite"]):
         assert cli(*command, *refused).code == 2
     assert len(ledger.statement().spends) == 1
+
+
+def test_a_map_that_is_cut_off_says_so(browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.set_content(company([f"Team {i}" for i in range(12)], epsilon=1).html())
+    assert page.locator(".scroll:has(.heat)").evaluate("map => map.scrollWidth > map.clientWidth")
+    assert page.get_by_text("Swipe the map").is_visible()
+    page.set_viewport_size({"width": 1280, "height": 800})
+    assert not page.get_by_text("Swipe the map").is_visible()
