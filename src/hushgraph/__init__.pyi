@@ -9,7 +9,6 @@ from .cuts.releases.base import Release as Release
 from .cuts.releases.joint import joint_intervals as joint_intervals
 from .cuts.releases.loading import load_release as load_release
 from .cuts.releases.sparsifier import sparsify as sparsify
-from .cuts.releases.table import GroupTable as GroupTable
 from .errors import InputError as InputError
 from .estimate import Estimate as Estimate
 from .evaluation.lookalike import lookalike as lookalike
@@ -25,16 +24,17 @@ from .privacy.guarantee import Guarantee as Guarantee
 from .privacy.ledger import BudgetError as BudgetError
 from .privacy.ledger import Ledger as Ledger
 from .privacy.randomness import InsecureSeed as InsecureSeed
+from .results.report import Report as Report
+from .results.table import GroupTable as GroupTable
 from .statistics.core_numbers import core_numbers as core_numbers
 from .statistics.degree_distribution import degree_distribution as degree_distribution
 from .statistics.degrees import degrees as degrees
 from .statistics.densest_subgraph import densest_subgraph as densest_subgraph
 from .statistics.edges import edges as edges
 from .statistics.four_cycles import four_cycles as four_cycles
+from .statistics.report import report as report
 from .statistics.stars import stars as stars
 from .statistics.summary import summary as summary
 from .statistics.transitivity import transitivity as transitivity
-from .results.report import Report as Report
-from .statistics.report import report as report
 from .statistics.triangles import triangles as triangles
 from .study.participant import Participant as Participant

@@ -123,3 +123,8 @@ def _canonical_order(texts: list[str]) -> Ints:
         for text in texts
     ]
     return order[np.argsort(np.array(lengths, dtype=np.int32)[order], kind="stable")]
+
+
+def plain_label(label: Hashable) -> int | str:
+    """A label as JSON holds it: a whole number as it is, and anything else as its text."""
+    return int(label) if type(label) is int or isinstance(label, np.integer) else str(label)

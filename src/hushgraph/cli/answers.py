@@ -12,8 +12,8 @@ from hushgraph.cli.tables import print_csv, print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
-    from hushgraph.cuts.releases.table import GroupTable
     from hushgraph.estimate import Estimate
+    from hushgraph.results.table import GroupTable
 
 Style = Literal["table", "csv", "json"]
 

@@ -13,7 +13,6 @@ from hushgraph.cuts.mechanisms.grid import Grid, checked_max_weight, summed
 from hushgraph.cuts.mechanisms.request import require_graph
 from hushgraph.cuts.mechanisms.workload import memberships, most_crossed, true_cuts
 from hushgraph.cuts.releases.sets import Groups, Labels, node_sets, partition
-from hushgraph.cuts.releases.table import GroupTable
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
@@ -22,6 +21,7 @@ from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.privacy.spending import Budget, spend
+from hushgraph.results.table import GroupTable
 
 _STEPS = 2**16  # one draw covers many ties, whose roundings must stay small beside it
 

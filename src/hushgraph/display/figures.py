@@ -11,9 +11,9 @@ import numpy as np
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
 
-    from hushgraph.cuts.releases.table import GroupTable
     from hushgraph.estimate import Estimate
     from hushgraph.results.distribution import DegreeDistribution
+    from hushgraph.results.table import GroupTable
 
 MOST_GROUPS_DRAWN = 60
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hushgraph.cuts.releases.table import GroupTable
 from hushgraph.plots.canvas import new_figure
+from hushgraph.results.table import GroupTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hushgraph.arrays import Ints
-from hushgraph.cuts.releases.table import plain_label
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.tabular import Tabular
-from hushgraph.roster import Roster
+from hushgraph.roster import Roster, plain_label
 
 
 @dataclass(frozen=True, eq=False)

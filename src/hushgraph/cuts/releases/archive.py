@@ -14,8 +14,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from hushgraph.cuts.releases.table import plain_label
 from hushgraph.errors import InputError
+from hushgraph.roster import plain_label
 from hushgraph.writing import new_file
 
 FORMAT = "hushgraph-cuts"

@@ -23,10 +23,10 @@ from hushgraph.cuts.releases.sets import (
     partition,
     require_disjoint,
 )
-from hushgraph.cuts.releases.table import GroupTable
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.table import GroupTable
 from hushgraph.roster import Roster
 
 MAX_DENSE_NODES = 5_000

@@ -15,6 +15,7 @@ from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.roster import plain_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +63,3 @@ class GroupTable(Displayed):
         width = partial(self.half_width, row, column) if self.half_width else None
         value, error = float(self.values[row, column]), float(self.std_errors[row, column])
         return Estimate(value, error, self.privacy, self.note, width)
-
-
-def plain_label(label: Hashable) -> int | str:
-    """A label as JSON holds it: a whole number as it is, and anything else as its text."""
-    return int(label) if type(label) is int or isinstance(label, np.integer) else str(label)
