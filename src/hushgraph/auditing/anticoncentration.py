@@ -12,7 +12,8 @@ import numpy as np
 
 from hushgraph.arrays import Floats
 from hushgraph.auditing.attackers import evaluate_queries, random_queries
-from hushgraph.auditing.checks import check_whole, generator
+from hushgraph.auditing.checks import generator
+from hushgraph.checks import check_whole
 
 
 def exceeding_share(matrix: Floats, draws: int, choices: np.random.Generator) -> float:

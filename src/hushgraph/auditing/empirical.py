@@ -11,11 +11,12 @@ import numpy as np
 from scipy.special import betaincinv
 
 from hushgraph.arrays import Bools, Floats
-from hushgraph.auditing.checks import check_confidence, check_whole
+from hushgraph.auditing.checks import check_confidence
 from hushgraph.auditing.layout import MOST_CELLS, Layout
 from hushgraph.auditing.outputs import Parts, flatten
 from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import Kind, Proposal, propose
+from hushgraph.checks import check_whole
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, exact_delta
 from hushgraph.tasks import with_progress

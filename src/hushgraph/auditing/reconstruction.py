@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from hushgraph.arrays import Bools
 from hushgraph.auditing import attackers
 from hushgraph.auditing.ceiling import ceiling, chance_of_recovering
-from hushgraph.auditing.checks import check_confidence, check_whole, generator
+from hushgraph.auditing.checks import check_confidence, generator
 from hushgraph.auditing.gray_box import GrayBox, OneRoundProtocol
+from hushgraph.checks import check_whole
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 

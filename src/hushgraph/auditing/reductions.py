@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hushgraph.auditing.checks import check_whole, generator
+from hushgraph.auditing.checks import generator
 from hushgraph.auditing.gray_box import query_graph
+from hushgraph.checks import check_whole
 from hushgraph.errors import InputError
 from hushgraph.evaluation.trials import evaluate
 from hushgraph.graph.model import Graph

@@ -49,8 +49,8 @@ def attack(
     as_json: JsonFlag = False,
 ) -> None:
     """Recover a made-up secret through a one-round triangle protocol."""
-    from hushgraph.auditing.checks import check_whole
     from hushgraph.auditing.reconstruction import MAX_SIZE, reconstruct, ring_secret
+    from hushgraph.checks import check_whole
     from hushgraph.plots.lower_bounds import plot_reconstruction
 
     check_output(plot, False, as_json)

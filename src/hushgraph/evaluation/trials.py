@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hushgraph.checks import check_whole
 from hushgraph.errors import InputError
 from hushgraph.evaluation.protocols import SUMMARY_PARTS, Protocol, find_statistic, two_rounds
 from hushgraph.evaluation.scores import Row
@@ -66,8 +67,7 @@ def evaluate(
         shared = {"epsilons": list(epsilons), "max_downloads": max_downloads, "k": k}
         return _by_part(graph, list(models), **shared, trials=trials, seed=seed)
     target = find_statistic(statistic, k)
-    if not isinstance(trials, int) or not 1 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials must be a whole number from 1 to {MAX_TRIALS:,}, not {trials!r}.")
+    check_whole("trials", trials, 1, MAX_TRIALS)
     chosen = _choose(
         {**target.protocols, **target.extras},
         target.protocols.keys() if protocols is None else protocols,

@@ -17,7 +17,7 @@ from hushgraph.local.estimators.one_round import estimate_triangles
 from hushgraph.local.randomizers.pair_bits import randomize_pairs
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
-from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.privacy.randomness import InsecureSeed, Randomness, check_seed
 
 _WORDS_A_STOCK = 1 << 12
 
@@ -49,8 +49,7 @@ class RandomizedResponseProtocol:
     """
 
     def __init__(self, epsilon: Amount, *, insecure_seed: InsecureSeed | None = None) -> None:
-        if not isinstance(insecure_seed, InsecureSeed | None):
-            raise InputError("insecure_seed must be a hushgraph.InsecureSeed, or left out.")
+        check_seed(insecure_seed)
         self._response = _StockedResponse.at(exact_epsilon(epsilon))
         self._seed = insecure_seed
         self._sources: dict[int, Randomness] = {}

@@ -12,6 +12,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algorithms, modes
 
 from hushgraph.arrays import Bytes, Ints, Words
+from hushgraph.errors import InputError
 
 _ZEROS = memoryview(bytes(1 << 16))
 _BLOCK_BYTES = 16
@@ -74,3 +75,9 @@ class InsecureSeed:
     def next_stream(self) -> Randomness:
         """The stream for one more release."""
         return self._root.child(next(self._uses))
+
+
+def check_seed(insecure_seed: object) -> None:
+    """Refuse a plain number, so that nobody seeds real noise by habit."""
+    if not isinstance(insecure_seed, InsecureSeed | None):
+        raise InputError("insecure_seed must be a hushgraph.InsecureSeed, or left out.")

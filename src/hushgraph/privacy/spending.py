@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Guarantee, Model
-from hushgraph.privacy.randomness import InsecureSeed, Randomness
+from hushgraph.privacy.randomness import InsecureSeed, Randomness, check_seed
 from hushgraph.tasks import thread_count
 
 
@@ -35,8 +35,7 @@ def spend(
     from here, so no result can exist before its spend does.
     """
     thread_count()  # refuses a bad setting while that is still free
-    if insecure_seed is not None and not isinstance(insecure_seed, InsecureSeed):
-        raise InputError("insecure_seed must be a hushgraph.InsecureSeed, or left out.")
+    check_seed(insecure_seed)
     if ledger is not None:
         if not hasattr(ledger, "spend"):
             raise InputError("ledger must be a Ledger. Open a file with hushgraph.Ledger(path).")

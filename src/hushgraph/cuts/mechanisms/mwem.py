@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from numbers import Integral
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
+from hushgraph.checks import check_whole
 from hushgraph.cuts.mechanisms.request import Draft, Draw, Request, narrowed
 from hushgraph.cuts.mechanisms.workload import atoms, memberships, true_cuts
 from hushgraph.cuts.releases.synthetic import MAX_CELLS, FittedRelease
@@ -43,8 +43,7 @@ def plan_mwem(request: Request) -> Draw:
             "nodes but not all. Give the sets whose cuts matter, or use 'auto'."
         )
     rounds = min(len(sets), 20) if request.rounds is None else request.rounds
-    if not isinstance(rounds, Integral) or not 1 <= rounds <= MAX_ROUNDS:
-        raise InputError(f"rounds must be a whole number from 1 to {MAX_ROUNDS}, not {rounds!r}.")
+    check_whole("rounds", rounds, 1, MAX_ROUNDS)
     rows = memberships(request.size, sets)
     distinct, cell_of = atoms(rows)
     if len(distinct) > MAX_CELLS:

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
-from numbers import Integral
 from operator import call
 from typing import NamedTuple
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Ints
+from hushgraph.checks import check_whole
 from hushgraph.cuts.mechanisms.grid import Grid
 from hushgraph.cuts.mechanisms.request import Draft, Request, narrowed
 from hushgraph.cuts.releases.projection import ProjectionRelease
-from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.incidence import LEVELS, WIDTH, add_sampled, add_signs, add_thinned
 from hushgraph.memory import require_memory
@@ -71,8 +70,7 @@ def checked_rows(request: Request) -> int:
     rows = request.rows
     if rows is None:
         rows = min(max(2**25 // request.size // WIDTH * WIDTH, 128), 2048)
-    if not isinstance(rows, Integral) or not 1 <= rows <= MAX_ROWS:
-        raise InputError(f"rows must be a whole number from 1 to {MAX_ROWS:,}, not {rows!r}.")
+    check_whole("rows", rows, 1, MAX_ROWS)
     require_memory(
         f"A projection with {rows:,} rows",
         request.size,
