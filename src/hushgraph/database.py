@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hushgraph.errors import InputError
+from hushgraph.writing import drafted
 
 _LOCK_WAIT_SECONDS = 60
 
@@ -36,16 +36,8 @@ class FileKind:
             yield database
             database.commit()
             content = database.serialize()
-        draft = path.parent / f".new-{secrets.token_hex(8)}"
-        draft.touch(self.permissions, exist_ok=False)
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            os.link(draft, path)
-        finally:
-            draft.unlink()
+        with drafted(path, os.link, self.permissions) as file:
+            file.write(content)
 
     def connect(self, path: Path) -> sqlite3.Connection:
         """Open a file of this kind. Mode rw never creates a missing one."""

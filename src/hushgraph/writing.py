@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -39,21 +39,34 @@ def check_destination(
 def new_file(path: str | os.PathLike[str], overwrite: bool) -> Iterator[IO[bytes]]:
     """Write a file under another name, and then give it its own."""
     check_destination(path, overwrite)
-    temporary = _beside(Path(path))
+    with drafted(Path(path), os.replace if overwrite else _take_free_name) as file:
+        yield file
+
+
+@contextmanager
+def drafted(
+    path: Path, give_name: Callable[[Path, Path], None], permissions: int = 0o666
+) -> Iterator[IO[bytes]]:
+    """Write a draft beside a path. Once it is all on disk, call ``give_name(draft, path)``."""
+    draft = _beside(path)
+    draft.touch(permissions, exist_ok=False)
     try:
-        with temporary.open("xb") as file:
+        with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if not overwrite:
-            # Unlike a rename, a link never replaces a file that has come since the check.
-            with suppress(OSError):
-                os.link(temporary, path)
-                return
-            check_destination(path, overwrite)  # passes only where the disk has no links
-        temporary.replace(path)
+        give_name(draft, path)
     finally:
-        temporary.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def _take_free_name(draft: Path, path: Path) -> None:
+    # Unlike a rename, a link never replaces a file that has come since the check.
+    with suppress(OSError):
+        os.link(draft, path)
+        return
+    check_destination(path, overwrite=False)  # passes only where the disk has no links
+    draft.replace(path)
 
 
 def _beside(path: Path) -> Path:
