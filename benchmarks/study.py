@@ -14,7 +14,7 @@ from crashes import Proxy, crash_ledger, crash_study, kill, start_collector, sta
 from timing import best_seconds, machine, peak_bytes, real_graph, threads
 
 import hushgraph as hg
-from hushgraph.kernels.sparse import count_triangles
+from hushgraph.kernels.triangles import count_triangles
 from hushgraph.local.estimators import dropouts, one_round, two_rounds
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.local.one_round import owned_ties

@@ -9,7 +9,7 @@ from timing import REAL_GRAPHS, real_graph
 import hushgraph as hg
 from hushgraph.cli.tables import print_table
 from hushgraph.evaluation.imola import imola_triangles
-from hushgraph.kernels.sparse import most_common_neighbours
+from hushgraph.kernels.triangles import most_common_neighbours
 
 EPSILONS = (0.5, 1, 2)
 # The least relative RMSE, in %, of the peers that docs/accuracy.md names.

@@ -3,7 +3,7 @@ import pytest
 from graphs import all_matrices, from_matrix, neighbouring_indices, to_matrix
 
 import hushgraph as hg
-from hushgraph.kernels.sparse import count_triangles, most_common_neighbours
+from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 
 
 def count_and_bound(graph):

@@ -4,7 +4,8 @@ from graphs import from_matrix, pack, plain_triangles, random_matrix
 from scipy import sparse
 
 from hushgraph.kernels.bitmatrix import Band, pair_overlaps
-from hushgraph.kernels.sparse import count_triangles, neighbours
+from hushgraph.kernels.sparse import neighbours
+from hushgraph.kernels.triangles import count_triangles
 
 
 def around(*edges):

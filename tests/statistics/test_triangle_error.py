@@ -8,7 +8,7 @@ import pytest
 from graphs import biclique, clique, dense_blocks, empty, to_matrix
 
 import hushgraph as hg
-from hushgraph.kernels.sparse import count_triangles, most_common_neighbours
+from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 from hushgraph.local import plan as plans
 from hushgraph.local.briefing import Briefing
 from hushgraph.local.one_round import owned_ties

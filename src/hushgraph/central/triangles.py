@@ -10,7 +10,7 @@ import numpy as np
 
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.sparse import count_triangles, most_common_neighbours
+from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace

@@ -17,7 +17,7 @@ _CAPTIONS = {
 @reads_graph()
 def inspect(source: GraphInput, as_json: JsonFlag = False) -> None:
     """Show a graph's exact counts and how its file is read. Not for publication."""
-    from hushgraph.kernels.sparse import count_triangles
+    from hushgraph.kernels.triangles import count_triangles
 
     graph, notes = source.load_with_notes(default_public=True)
     counts = {

@@ -134,7 +134,7 @@ def demo(
 ) -> None:
     """Run a whole study over loopback, with a participant for each person of a made-up graph."""
     from hushgraph.evaluation.lookalike import lookalike
-    from hushgraph.kernels.sparse import count_triangles
+    from hushgraph.kernels.triangles import count_triangles
     from hushgraph.study.demo import answer_round, participants_of
     from hushgraph.study.operating import create_study, study_result
     from hushgraph.study.serving import Server

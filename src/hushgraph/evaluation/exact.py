@@ -10,7 +10,8 @@ from hushgraph.arrays import Ints
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.cores import peel
 from hushgraph.kernels.four_cycles import count_four_cycles
-from hushgraph.kernels.sparse import count_triangles, neighbours
+from hushgraph.kernels.sparse import neighbours
+from hushgraph.kernels.triangles import count_triangles
 
 
 def triangles(graph: Graph) -> int:

@@ -10,14 +10,14 @@ from numba import njit
 
 from hushgraph.arrays import Ints, Words
 from hushgraph.kernels.intrinsics import popcount
-from hushgraph.kernels.sparse import degree_ranks, neighbours
+from hushgraph.kernels.sparse import degree_ranks, ranked_neighbours
 
 
 def count_four_cycles(size: int, low: Ints, high: Ints) -> int:
     """Count the 4-cycles among distinct ties, with or without chords."""
     # With hubs on top, each tie costs the lesser of its endpoints' degrees.
     ranks = size - 1 - degree_ranks(size, low, high)
-    return int(_path_pairs(*neighbours(size, ranks[low], ranks[high])))
+    return int(_path_pairs(*ranked_neighbours(ranks, low, high)))
 
 
 @njit(cache=True, nogil=True)
