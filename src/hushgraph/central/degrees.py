@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hushgraph.central.smooth_counts import release_count
+from hushgraph.central.smooth_counts import error_bar_share, release_count
 from hushgraph.central.tails import fit_tails
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
@@ -72,7 +72,7 @@ def noisy_stars(
     """
     if graph.size <= k:
         return Estimate(0.0, 0.0, privacy)
-    bar_epsilon = epsilon * Fraction(min(max(150 // math.isqrt(graph.size), 3), 10), 100)
+    bar_epsilon = epsilon * error_bar_share(graph.size)
     bar_noise, rest = DiscreteLaplace(1 / bar_epsilon), epsilon - bar_epsilon
     highest = max(int(graph.degrees.max() + bar_noise.sample(1, source)[0]), 0)
     cap = min(highest + k + math.ceil(_CAP_SCALES * bar_noise.scale), graph.size - 1)

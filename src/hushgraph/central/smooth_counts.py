@@ -14,6 +14,14 @@ from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.smooth import SmoothNoise
 
 
+def error_bar_share(size: int) -> Fraction:
+    """The share of ε that buys a noisy bound of sensitivity 1, from which the error is stated.
+
+    Larger graphs tend to have a larger bound, which less of ε measures well enough.
+    """
+    return Fraction(min(max(150 // math.isqrt(size), 3), 10), 100)
+
+
 def release_count(
     count: int,
     bound: int,

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from hushgraph.central.smooth_counts import error_bar_share
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
@@ -31,8 +32,7 @@ def noisy_triangles(
     """
     if graph.size < 3:
         return Estimate(0.0, 0.0, privacy)
-    # Larger graphs tend to have a larger L, which less of ε measures well enough.
-    bar_epsilon = epsilon * Fraction(min(max(150 // math.isqrt(graph.size), 3), 10), 100)
+    bar_epsilon = epsilon * error_bar_share(graph.size)
     noise, bar_noise = SmoothNoise(epsilon - bar_epsilon), DiscreteLaplace(1 / bar_epsilon)
 
     count = count_triangles(graph.size, graph.low, graph.high)

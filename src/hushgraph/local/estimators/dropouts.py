@@ -18,10 +18,10 @@ from math import comb
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Bytes, Floats
+from hushgraph.arrays import Bools, Bytes
 from hushgraph.kernels.bitmatrix import band_triangles
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
-from hushgraph.local.estimators.one_round import sample_by_degree
+from hushgraph.local.estimators.one_round import debiased_degrees, sample_by_degree
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.tasks import run_tasks
 
@@ -34,12 +34,6 @@ def among(noisy: NoisyGraph, present: Bools) -> NoisyGraph:
         return noisy
     kept = (bits[present[:node]] for node, bits in enumerate(_rows(noisy)) if present[node])
     return NoisyGraph.from_rows([np.packbits(bits, bitorder="little").tobytes() for bits in kept])
-
-
-def debiased_degrees(noisy: NoisyGraph, response: RandomizedResponse) -> Floats:
-    """The sum of each node's debiased bits."""
-    flipped = float(response.flip_probability) * (noisy.size - 1)
-    return (noisy.degrees - flipped) / float(response.gain)
 
 
 def add_leavers(

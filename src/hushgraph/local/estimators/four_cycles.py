@@ -20,6 +20,7 @@ from hushgraph.arrays import Floats, Ints, Words
 from hushgraph.kernels.bitmatrix import Band
 from hushgraph.kernels.four_cycles import band_four_cycles
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.local.estimators.one_round import edges_and_wedges
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.results.sums import NoisySum
@@ -32,7 +33,7 @@ def estimate_from_bits(noisy: NoisyGraph, response: RandomizedResponse) -> Noisy
     """Estimate the 4-cycles without bias, and give an upper estimate of that figure's variance."""
     size, flip, gain = noisy.size, response.flip_probability, response.gain
     cycles, paths = _count(noisy)
-    edges, wedges = _edges_and_wedges(noisy)
+    edges, wedges = edges_and_wedges(noisy)
     # Two ties lie on n − 3 cycles together if they meet, and else on 2. The terms cancel almost
     # wholly, so they are combined as fractions.
     centred = (
@@ -84,18 +85,13 @@ def _moments(
 ) -> tuple[float, float, float]:
     """Estimate m, Σ c², and an upper bound on Σ p²."""
     size, flip, gain = noisy.size, response.flip_probability, response.gain
-    edges, wedges = _edges_and_wedges(noisy)
+    edges, wedges = edges_and_wedges(noisy)
     true_edges = max(float((edges - flip * comb(size, 2)) / gain), 0)
     centred = wedges - 2 * flip * edges * (size - 2) + 3 * flip**2 * comb(size, 3)
     true_wedges, cycles = max(float(centred / gain**2), 0), max(cycles, 0)
     # Σ p² ≤ tr(A⁶)/2 ≤ tr(A⁴)^1.5/2, which is tight where one dense part holds most cycles.
     closed_walks = 8 * cycles + 4 * true_wedges + 2 * true_edges
     return true_edges, 4 * cycles + true_wedges, closed_walks**1.5 / 2
-
-
-def _edges_and_wedges(noisy: NoisyGraph) -> tuple[int, int]:
-    degrees = noisy.degrees.tolist()
-    return sum(degrees) // 2, sum(comb(degree, 2) for degree in degrees)
 
 
 def _count(noisy: NoisyGraph) -> tuple[int, int]:

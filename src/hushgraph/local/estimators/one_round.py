@@ -37,9 +37,7 @@ class NoisyCounts(Protocol):
 def estimate_triangles(noisy: NoisyCounts, response: RandomizedResponse) -> float:
     """Estimate the triangles without bias, from three integers of the noisy graph."""
     size, flip = noisy.size, response.flip_probability
-    degrees = noisy.degrees.tolist()
-    edges = sum(degrees) // 2
-    wedges = sum(degree * degree for degree in degrees) // 2 - edges
+    edges, wedges = edges_and_wedges(noisy)
     # The terms cancel almost wholly, so they are combined as fractions.
     centred = (
         noisy.count_triangles()
@@ -55,12 +53,24 @@ def estimate_variance(noisy: NoisyCounts, response: RandomizedResponse) -> float
     size, variance = noisy.size, response.variance
     if size < 3:
         return 0.0
-    degrees = (noisy.degrees - float(response.flip_probability) * (size - 1)) / float(response.gain)
+    degrees = debiased_degrees(noisy, response)
     return (
         variance * max(_squared_common_neighbours(noisy, response, degrees), 0.0)
         + variance**2 * max(float(degrees.sum()) / 2, 0.0) * (size - 2)
         + variance**3 * comb(size, 3)
     )
+
+
+def edges_and_wedges(noisy: NoisyCounts) -> tuple[int, int]:
+    """Count the set bits, and the pairs of them that share a node."""
+    degrees = noisy.degrees.tolist()
+    return sum(degrees) // 2, sum(comb(degree, 2) for degree in degrees)
+
+
+def debiased_degrees(noisy: NoisyCounts, response: RandomizedResponse) -> Floats:
+    """The sum of each node's debiased bits."""
+    flipped = float(response.flip_probability) * (noisy.size - 1)
+    return (noisy.degrees - flipped) / float(response.gain)
 
 
 def _squared_common_neighbours(

@@ -8,6 +8,7 @@ import numpy as np
 
 from hushgraph.arrays import Bools
 from hushgraph.local.estimators import dropouts
+from hushgraph.local.estimators.one_round import debiased_degrees
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.local.summary_plan import SummaryPlan
@@ -75,7 +76,7 @@ class TwoRoundSummary(StudyProtocol):
         if len(second) < len(first):
             present = answered(first, size)
             noisy = dropouts.among(noisy_graph(first, size), present)
-            debiased = dropouts.debiased_degrees(noisy, self._plan.triangles.response)
+            debiased = debiased_degrees(noisy, self._plan.triangles.response)
             leavers = debiased[~answered(second, size)[present]]
         triangles = self._triangles.estimate([first, counts], privacy)
         return estimate_summary(self._plan, degrees, triangles, leavers)
