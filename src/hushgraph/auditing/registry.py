@@ -15,8 +15,8 @@ import hushgraph as hg
 from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
-from hushgraph.auditing.statistics import STATISTIC_CASES
-from hushgraph.auditing.studies import STUDY_CASES
+from hushgraph.auditing.statistic_cases import STATISTIC_CASES
+from hushgraph.auditing.study_cases import STUDY_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.local.plan import TwoRoundPlan

@@ -9,7 +9,7 @@ import numpy as np
 
 from hushgraph.arrays import Ints
 from hushgraph.cuts.mechanisms.grid import Grid, summed
-from hushgraph.cuts.mechanisms.request import narrowed
+from hushgraph.cuts.mechanisms.narrowing import narrowed
 from hushgraph.cuts.releases.least_squares import Question
 from hushgraph.cuts.releases.tails import Noise
 from hushgraph.graph.model import Graph

@@ -9,7 +9,8 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.checks import check_whole
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request, narrowed
+from hushgraph.cuts.mechanisms.narrowing import narrowed
+from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
 from hushgraph.cuts.mechanisms.workload import atoms, memberships, true_cuts
 from hushgraph.cuts.releases.synthetic import MAX_CELLS, FittedRelease
 from hushgraph.errors import InputError

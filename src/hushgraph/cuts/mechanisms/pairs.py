@@ -12,7 +12,8 @@ import numpy as np
 from hushgraph.arrays import Ints, Words
 from hushgraph.cuts.mechanisms.degrees import degree_noise, degree_share, noisy_degrees
 from hushgraph.cuts.mechanisms.grid import Grid
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request, narrowed, narrowest
+from hushgraph.cuts.mechanisms.narrowing import narrowed, narrowest
+from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
 from hushgraph.cuts.releases.pairs import PairRelease
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import band_degrees, band_ranges

@@ -13,7 +13,8 @@ import numpy as np
 from hushgraph.arrays import Bools, Ints
 from hushgraph.checks import check_whole
 from hushgraph.cuts.mechanisms.grid import Grid
-from hushgraph.cuts.mechanisms.request import Draft, Request, narrowed
+from hushgraph.cuts.mechanisms.narrowing import narrowed
+from hushgraph.cuts.mechanisms.request import Draft, Request
 from hushgraph.cuts.releases.projection import ProjectionRelease
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.incidence import LEVELS, WIDTH, add_sampled, add_signs, add_thinned

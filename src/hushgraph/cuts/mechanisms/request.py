@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints
@@ -42,16 +41,6 @@ class Draft(NamedTuple):
 
 Draw: TypeAlias = Callable[[Graph, Randomness], Draft]
 """A planned method. Planning makes every choice and refusal, and has no graph to look at."""
-
-
-def narrowest(largest: float) -> type[np.signedinteger[Any]]:
-    """The narrowest integer type that holds ±``largest``."""
-    return next((t for t in (np.int8, np.int16, np.int32) if largest <= np.iinfo(t).max), np.int64)
-
-
-def narrowed(noisy: Ints) -> Ints:
-    """Store released values in the narrowest type, which so depends on nothing else."""
-    return noisy.astype(narrowest(max(-int(noisy.min()), int(noisy.max()))), copy=False)
 
 
 def require_graph(graph: object) -> None:
