@@ -61,6 +61,8 @@ def summary(
 
 def print_summary(result: "Summary", *, as_json: bool) -> None:
     """Print the four estimates, and the degrees in doubling ranges."""
+    from hushgraph.results.distribution import doubling_ranges
+
     if as_json:
         print_json({"statistic": "summary", **result.to_dict()})
         return
@@ -74,9 +76,7 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
     print_table(rows)
     print()
     counts = result.degree_distribution.values
-    ranges = [
-        (2**k // 2, min(2**k, len(counts))) for k in range((len(counts) - 1).bit_length() + 1)
-    ]
+    ranges = [(start, min(stop, len(counts))) for start, stop in doubling_ranges(len(counts))]
     print_table(
         [
             {"degree": f"{a:,} to {b - 1:,}" if b - a > 1 else f"{a:,}", "nodes": counts[a:b].sum()}

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hushgraph.results.distribution import DegreeDistribution, doubling_ranges
+
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
 
     from hushgraph.estimate import Estimate
-    from hushgraph.results.distribution import DegreeDistribution
     from hushgraph.results.table import GroupTable
 
 MOST_GROUPS_DRAWN = 60
@@ -34,9 +34,8 @@ class DegreeBar(NamedTuple):
 
 def degree_bars(distribution: DegreeDistribution) -> list[DegreeBar]:
     """Gather the degrees into ranges that double: 0, 1, 2–3, 4–7 and so on."""
-    edges = [0, *(2**power for power in range((len(distribution.values) - 1).bit_length() + 1))]
     bars = []
-    for low, stop in itertools.pairwise(edges):
+    for low, stop in doubling_ranges(len(distribution.values)):
         count = int(distribution.values[low:stop].sum())
         error = math.hypot(*(distribution.at_least(degree).std_error for degree in (low, stop)))
         label = f"{low:,}" if stop == low + 1 else f"{low:,}–{stop - 1:,}"

@@ -70,3 +70,8 @@ class DegreeDistribution(Tabular):
         """The columns and the guarantee, for JSON."""
         note = {"note": self.note} if self.note else {}
         return {**self.columns(), **self.privacy.to_dict(), **note}
+
+
+def doubling_ranges(count: int) -> list[tuple[int, int]]:
+    """The start and stop of 0, 1, 2–3, 4–7 and so on, until they hold ``count`` degrees."""
+    return [(2**power // 2, 2**power) for power in range((count - 1).bit_length() + 1)]
