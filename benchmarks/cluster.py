@@ -9,7 +9,7 @@ from timing import best_seconds, machine, real_graph
 import hushgraph as hg
 from hushgraph.cluster.one_round import RedrawnGraph
 from hushgraph.kernels.bitmatrix import band_triangles
-from hushgraph.local.one_round import noisy_band, owned_ties
+from hushgraph.local.runs.one_round import noisy_band, owned_ties
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 

@@ -17,9 +17,9 @@ import hushgraph as hg
 from hushgraph.kernels.triangles import count_triangles
 from hushgraph.local.estimators import dropouts, one_round, two_rounds
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
-from hushgraph.local.one_round import owned_ties
 from hushgraph.local.plan import TwoRoundPlan
-from hushgraph.local.two_rounds import run_two_rounds
+from hushgraph.local.runs.one_round import owned_ties
+from hushgraph.local.runs.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.roster import Roster

@@ -17,7 +17,7 @@ from hushgraph.central import triangles as central
 from hushgraph.cuts import known
 from hushgraph.cuts.mechanisms import hashed, jl, pairs, projecting
 from hushgraph.kernels.sparse import lower_neighbours
-from hushgraph.local.one_round import collect_pairs
+from hushgraph.local.runs.one_round import collect_pairs
 from hushgraph.privacy.composition import Coefficient
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness

@@ -17,7 +17,7 @@ from hushgraph.cluster import one_round, workers
 from hushgraph.cluster.connecting import on_cluster
 from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.local import plan
-from hushgraph.local.one_round import collect_pairs, noisy_band, owned_ties
+from hushgraph.local.runs.one_round import collect_pairs, noisy_band, owned_ties
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.tasks import run_tasks

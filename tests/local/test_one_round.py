@@ -10,8 +10,8 @@ import hushgraph as hg
 from hushgraph.kernels.sparse import lower_neighbours
 from hushgraph.local.estimators import one_round
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
-from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.pair_bits import randomize_pairs
+from hushgraph.local.runs.one_round import collect_pairs, owned_ties
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 

@@ -13,7 +13,7 @@ from hushgraph.local import plan as plans
 from hushgraph.local.briefing import Briefing, PairSample
 from hushgraph.local.plan import TwoRoundPlan
 from hushgraph.local.randomizers.triangle_counts import randomize_counts, tally
-from hushgraph.local.two_rounds import DerivedBits, StoredBits
+from hushgraph.local.runs.two_rounds import DerivedBits, StoredBits
 from hushgraph.privacy.randomness import Randomness
 
 ONE = Fraction(1)

@@ -12,8 +12,8 @@ from hushgraph.central.four_cycles import path_bound
 from hushgraph.evaluation import exact
 from hushgraph.kernels.cores import h_indices
 from hushgraph.kernels.sparse import Lists, lower_neighbours, neighbours
-from hushgraph.local.levels import round_count
 from hushgraph.local.randomizers.cycle_counts import tally
+from hushgraph.local.runs.levels import round_count
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.smooth import SmoothNoise

@@ -11,9 +11,9 @@ import hushgraph as hg
 from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 from hushgraph.local import plan as plans
 from hushgraph.local.briefing import Briefing
-from hushgraph.local.one_round import owned_ties
 from hushgraph.local.randomizers.triangle_counts import tally
-from hushgraph.local.two_rounds import run_two_rounds
+from hushgraph.local.runs.one_round import owned_ties
+from hushgraph.local.runs.two_rounds import run_two_rounds
 from hushgraph.privacy.randomness import Randomness
 
 pytestmark = pytest.mark.statistical

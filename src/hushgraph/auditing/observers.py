@@ -15,10 +15,10 @@ from hushgraph.graph.model import Graph
 from hushgraph.kernels.sampling import sample_starts
 from hushgraph.local.briefing import Briefing, PairBits, PairSample
 from hushgraph.local.estimators.one_round import estimate_triangles, estimate_variance
-from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan
 from hushgraph.local.randomizers.triangle_counts import randomize_counts
-from hushgraph.local.two_rounds import run_two_rounds
+from hushgraph.local.runs.one_round import collect_pairs, owned_ties
+from hushgraph.local.runs.two_rounds import run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import InsecureSeed
 

@@ -11,11 +11,11 @@ from hushgraph.auditing import neighbours
 from hushgraph.auditing.cases import EPSILON, Case, public
 from hushgraph.graph.model import Graph
 from hushgraph.kernels import sparse
-from hushgraph.local.cores import run_h_indices
-from hushgraph.local.one_round import owned_ties
 from hushgraph.local.randomizers.cycle_counts import randomize_cycle_counts
 from hushgraph.local.randomizers.degrees import both_ends_noise
 from hushgraph.local.randomizers.h_indices import randomize_h_indices
+from hushgraph.local.runs.cores import run_h_indices
+from hushgraph.local.runs.one_round import owned_ties
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.smooth import SmoothNoise

@@ -11,9 +11,9 @@ import numpy as np
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.graph.model import Graph
 from hushgraph.local.briefing import PairBits, PairSample
-from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.triangle_counts import count_inner_bits
-from hushgraph.local.two_rounds import DerivedBits
+from hushgraph.local.runs.one_round import collect_pairs, owned_ties
+from hushgraph.local.runs.two_rounds import DerivedBits
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness

@@ -9,8 +9,8 @@ from typing import Literal
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.local.cores import run_h_indices
-from hushgraph.local.levels import run_levels
+from hushgraph.local.runs.cores import run_h_indices
+from hushgraph.local.runs.levels import run_levels
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget

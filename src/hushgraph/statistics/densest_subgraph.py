@@ -12,11 +12,11 @@ from hushgraph.arrays import Bools
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.local.cores import run_h_indices
 from hushgraph.local.estimators.cores import densest_prefix
 from hushgraph.local.estimators.degrees import estimate_edges
-from hushgraph.local.levels import run_levels
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
+from hushgraph.local.runs.cores import run_h_indices
+from hushgraph.local.runs.levels import run_levels
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace

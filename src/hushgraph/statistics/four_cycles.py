@@ -13,8 +13,8 @@ from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.local.estimators.four_cycles import estimate_from_bits, estimate_from_counts
-from hushgraph.local.one_round import collect_pairs, owned_ties
 from hushgraph.local.randomizers.cycle_counts import randomize_cycle_counts
+from hushgraph.local.runs.one_round import collect_pairs, owned_ties
 from hushgraph.memory import require_memory
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model

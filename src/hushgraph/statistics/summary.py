@@ -11,8 +11,8 @@ from hushgraph.cluster.connecting import Cluster
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
+from hushgraph.local.runs.two_rounds import require_room_for_rows
 from hushgraph.local.summary_plan import SummaryPlan
-from hushgraph.local.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget

@@ -10,8 +10,8 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
-from hushgraph.local.one_round import require_room_for_pairs
-from hushgraph.local.two_rounds import require_room_for_rows
+from hushgraph.local.runs.one_round import require_room_for_pairs
+from hushgraph.local.runs.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget

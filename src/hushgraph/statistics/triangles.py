@@ -12,9 +12,14 @@ from hushgraph.cluster.one_round import RedrawnGraph
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.local.estimators import one_round
-from hushgraph.local.one_round import collect_pairs, noisy_band, owned_ties, require_room_for_pairs
 from hushgraph.local.plan import TwoRoundPlan
-from hushgraph.local.two_rounds import require_room_for_rows, run_two_rounds
+from hushgraph.local.runs.one_round import (
+    collect_pairs,
+    noisy_band,
+    owned_ties,
+    require_room_for_pairs,
+)
+from hushgraph.local.runs.two_rounds import require_room_for_rows, run_two_rounds
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness

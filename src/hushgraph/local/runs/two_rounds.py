@@ -14,9 +14,9 @@ from hushgraph.kernels.inner_pairs import toggle_listed
 from hushgraph.kernels.sparse import Lists
 from hushgraph.local.briefing import Briefing, PairBits, draw_offsets
 from hushgraph.local.estimators.two_rounds import Weights, estimate_triangles, weigh
-from hushgraph.local.one_round import collect_pairs
 from hushgraph.local.plan import MAX_NODES_FOR_TIGHT_BOUNDS, TwoRoundPlan
 from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
+from hushgraph.local.runs.one_round import collect_pairs
 from hushgraph.memory import require_memory
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
