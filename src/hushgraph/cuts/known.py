@@ -10,12 +10,11 @@ from functools import partial
 import numpy as np
 
 from hushgraph.cuts.mechanisms.grid import Grid, checked_max_weight, summed
-from hushgraph.cuts.mechanisms.request import require_graph
 from hushgraph.cuts.mechanisms.workload import memberships, most_crossed, true_cuts
 from hushgraph.cuts.releases.sets import Groups, Labels, node_sets, partition
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.calibration import gaussian_variance
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
@@ -46,7 +45,7 @@ def group_table(
     ``top`` steps. Each unordered cell gets one discrete Laplace draw of scale top/ε, which both of
     its places in the matrix show.
     """
-    require_graph(graph)
+    check_graph(graph)
     exact = exact_epsilon(epsilon)
     grid = Grid.of(checked_max_weight(max_weight), exact, _STEPS)
     names, group_of = partition(graph.roster, groups)
@@ -93,7 +92,7 @@ def answer_cuts(
     Laplace noise of scale c·top/ε, for pure ε, or discrete Gaussian noise for L2 sensitivity
     √c·top, for (ε, δ). The one with less variance is taken, which is again a public choice.
     """
-    require_graph(graph)
+    check_graph(graph)
     exact, slack = exact_epsilon(epsilon), exact_delta(delta)
     grid = Grid.of(checked_max_weight(max_weight), exact, _STEPS)
     if not (found := node_sets(graph.roster, sets)):

@@ -11,11 +11,11 @@ from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.cuts.mechanisms import expander, exponential, hashed, jl, mwem, pairs, sparsified
 from hushgraph.cuts.mechanisms.degrees import degree_share
 from hushgraph.cuts.mechanisms.grid import checked_max_weight
-from hushgraph.cuts.mechanisms.request import Draw, Request, require_graph
+from hushgraph.cuts.mechanisms.request import Draw, Request
 from hushgraph.cuts.releases.base import Release
 from hushgraph.cuts.releases.sets import Labels, node_sets
 from hushgraph.errors import InputError
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.spending import Budget, spend
@@ -91,7 +91,7 @@ def release_cuts(
     cluster
         A Dask client, or a scheduler's address, to draw the noise on. Its workers see true ties.
     """
-    require_graph(graph)
+    check_graph(graph)
     if graph.size < 2:
         raise InputError(f"A release needs 2 nodes or more, not {graph.size}. Check the roster.")
     sets = None if workload is None else node_sets(graph.roster, workload)

@@ -13,10 +13,9 @@ from hushgraph.checks import check_whole
 from hushgraph.errors import InputError
 from hushgraph.evaluation.protocols import SUMMARY_PARTS, Protocol, find_statistic, two_rounds
 from hushgraph.evaluation.scores import Row
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.statistics.settings import check_graph
 from hushgraph.tasks import with_progress
 
 OwnProtocol = Callable[[Graph, float], Any]

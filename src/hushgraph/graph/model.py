@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
+from hushgraph.errors import InputError
 from hushgraph.roster import Roster
 
 NodeSource = Literal["roster", "public"]
@@ -111,3 +112,12 @@ def _run_starts(keys: Ints) -> Ints:
     starts = np.ones(len(keys), dtype=bool)
     np.not_equal(keys[1:], keys[:-1], out=starts[1:])
     return np.flatnonzero(starts)
+
+
+def check_graph(graph: object) -> None:
+    """Refuse anything but a Graph, since only that has a public list of nodes."""
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"Expected a hushgraph Graph, not {type(graph).__name__}. "
+            "Make one with read_graph(path, nodes=...) or as_graph(object, nodes=...)."
+        )

@@ -15,7 +15,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.nodes import NodeValues
-from hushgraph.statistics.settings import publish
+from hushgraph.statistics.publishing import publish
 
 Method = Literal["h-index", "levels"]
 

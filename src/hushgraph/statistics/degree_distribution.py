@@ -13,7 +13,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.distribution import DegreeDistribution
-from hushgraph.statistics.settings import publish
+from hushgraph.statistics.publishing import publish
 
 
 def degree_distribution(

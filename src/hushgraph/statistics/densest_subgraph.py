@@ -11,7 +11,7 @@ import numpy as np
 from hushgraph.arrays import Bools
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.local.estimators.cores import densest_prefix
 from hushgraph.local.estimators.degrees import estimate_edges
 from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degrees
@@ -23,7 +23,7 @@ from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.nodes import Subgraph
 from hushgraph.statistics.core_numbers import Method, check_method
-from hushgraph.statistics.settings import check_graph, publish
+from hushgraph.statistics.publishing import publish
 
 
 def densest_subgraph(

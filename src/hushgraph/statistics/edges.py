@@ -16,7 +16,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import checked_rounds, publish
+from hushgraph.statistics.publishing import checked_rounds, publish
 
 
 def edges(

@@ -10,7 +10,7 @@ from hushgraph.central.four_cycles import noisy_four_cycles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.local.estimators.four_cycles import estimate_from_bits, estimate_from_counts
 from hushgraph.local.randomizers.cycle_counts import randomize_cycle_counts
@@ -21,7 +21,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import check_graph, checked_rounds, publish
+from hushgraph.statistics.publishing import checked_rounds, publish
 
 MAX_LOCAL_NODES = 65_536
 # The least error is about n² in one round and 1,000·n in two, in the same unit at any ε up to 2.

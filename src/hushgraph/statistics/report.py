@@ -9,12 +9,11 @@ import numpy as np
 from hushgraph.cuts.known import group_table
 from hushgraph.cuts.releases.sets import Groups, partition
 from hushgraph.errors import InputError
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.spending import Budget, spend
 from hushgraph.results.report import Report
-from hushgraph.statistics.settings import check_graph
 from hushgraph.statistics.summary import summary
 
 _TABLE_SHARE = Fraction(3, 10)

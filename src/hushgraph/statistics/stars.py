@@ -16,7 +16,7 @@ from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degre
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import checked_rounds, publish
+from hushgraph.statistics.publishing import checked_rounds, publish
 
 MAX_K = 8
 

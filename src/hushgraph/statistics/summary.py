@@ -8,7 +8,7 @@ from functools import partial
 from hushgraph.central.degrees import noisy_distribution, noisy_edges, noisy_stars
 from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.local.runs.two_rounds import require_room_for_rows
@@ -17,7 +17,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.summary import Summary
-from hushgraph.statistics.settings import check_graph, checked_rounds, publish
+from hushgraph.statistics.publishing import checked_rounds, publish
 from hushgraph.statistics.triangles import in_two_rounds
 
 

@@ -9,14 +9,14 @@ from hushgraph.central.degrees import noisy_stars
 from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.local.runs.one_round import require_room_for_pairs
 from hushgraph.local.runs.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.ratio import Transitivity
-from hushgraph.statistics.settings import Mechanism, check_graph, checked_rounds, publish
+from hushgraph.statistics.publishing import Mechanism, checked_rounds, publish
 from hushgraph.statistics.stars import local_stars
 from hushgraph.statistics.triangles import in_one_round, in_two_rounds
 

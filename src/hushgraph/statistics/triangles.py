@@ -10,7 +10,7 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.cluster.one_round import RedrawnGraph
 from hushgraph.estimate import Estimate
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.local.estimators import one_round
 from hushgraph.local.plan import TwoRoundPlan
 from hushgraph.local.runs.one_round import (
@@ -24,7 +24,7 @@ from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.settings import check_graph, checked_rounds, publish
+from hushgraph.statistics.publishing import checked_rounds, publish
 from hushgraph.tasks import remote_workers
 
 

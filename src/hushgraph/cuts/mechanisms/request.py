@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints
 from hushgraph.cuts.releases.base import Release
-from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import Randomness
 
@@ -41,12 +40,3 @@ class Draft(NamedTuple):
 
 Draw: TypeAlias = Callable[[Graph, Randomness], Draft]
 """A planned method. Planning makes every choice and refusal, and has no graph to look at."""
-
-
-def require_graph(graph: object) -> None:
-    """Refuse another library's graph, whose node list may come from its ties."""
-    if not isinstance(graph, Graph):
-        raise InputError(
-            f"Expected a hushgraph Graph, not a {type(graph).__name__}. "
-            "Make one with hushgraph.read_graph or hushgraph.as_graph, which take the roster."
-        )

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.errors import InputError
-from hushgraph.graph.model import Graph
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget, spend
@@ -44,15 +44,6 @@ def publish(
             insecure_seed=insecure_seed,
         )
         return (central if model == "central" else local)(graph, exact, source, privacy)
-
-
-def check_graph(graph: object) -> None:
-    """Refuse anything but a Graph, since only that has a public list of nodes."""
-    if not isinstance(graph, Graph):
-        raise InputError(
-            f"Expected a hushgraph Graph, not {type(graph).__name__}. "
-            "Make one with read_graph(path, nodes=...) or as_graph(object, nodes=...)."
-        )
 
 
 def check_model(model: object) -> None:
