@@ -45,7 +45,7 @@ def summary(
     """
     check_graph(graph)
     checked_rounds(model, None, max_download)
-    local = partial(_locally, SummaryPlan(graph.size, exact_epsilon(epsilon), max_download))
+    SummaryPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
     if model == "local":
         require_room_for_rows(graph.size)
     return publish(
@@ -57,7 +57,7 @@ def summary(
         ledger,
         insecure_seed,
         central=_centrally,
-        local=local,
+        local=partial(_locally, max_download),
     )
 
 
@@ -77,9 +77,14 @@ def _centrally(graph: Graph, epsilon: Fraction, source: Randomness, privacy: Gua
 
 
 def _locally(
-    plan: SummaryPlan, graph: Graph, epsilon: Fraction, source: Randomness, privacy: Guarantee
+    max_download: int | None,
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
 ) -> Summary:
     """Run the protocol of `local.summary_plan`."""
+    plan = SummaryPlan(graph.size, epsilon, max_download)
     triangles = in_two_rounds(
         graph, plan.triangles.epsilon, source.child("triangles"), privacy, plan.max_download
     )

@@ -10,15 +10,13 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph, check_graph
-from hushgraph.local.runs.one_round import require_room_for_pairs
-from hushgraph.local.runs.two_rounds import require_room_for_rows
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.ratio import Transitivity
 from hushgraph.statistics.publishing import Mechanism, checked_rounds, publish
 from hushgraph.statistics.stars import local_stars
-from hushgraph.statistics.triangles import in_one_round, in_two_rounds
+from hushgraph.statistics.triangles import in_one_round, in_two_rounds, require_room
 
 
 def transitivity(
@@ -44,10 +42,7 @@ def transitivity(
     """
     check_graph(graph)
     rounds = checked_rounds(model, rounds)
-    if rounds == 1 and cluster is None:
-        require_room_for_pairs(graph.size)
-    if rounds == 2:
-        require_room_for_rows(graph.size)
+    require_room(graph.size, rounds, cluster)
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
     count = in_one_round if rounds == 1 else in_two_rounds
     local = partial(_divide, count, local_stars, Fraction(18, 100))

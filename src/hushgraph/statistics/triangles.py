@@ -71,10 +71,7 @@ def triangles(
     check_graph(graph)
     rounds = checked_rounds(model, rounds, max_download)
     TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
-    if rounds == 1 and cluster is None:
-        require_room_for_pairs(graph.size)
-    if rounds == 2:
-        require_room_for_rows(graph.size)
+    require_room(graph.size, rounds, cluster)
     local = in_one_round if rounds == 1 else partial(in_two_rounds, max_download=max_download)
     return publish(
         "triangles",
@@ -87,6 +84,14 @@ def triangles(
         central=noisy_triangles,
         local=local,
     )
+
+
+def require_room(size: int, rounds: int, cluster: Cluster) -> None:
+    """Refuse a local count whose noisy graph would not fit in this process."""
+    if rounds == 1 and cluster is None:
+        require_room_for_pairs(size)
+    if rounds == 2:
+        require_room_for_rows(size)
 
 
 def in_one_round(
