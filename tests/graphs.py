@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from hushgraph import Graph
+from hushgraph import Graph, lookalike
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 
 
@@ -48,6 +48,18 @@ def biclique(left, right):
 
 def dense_blocks(blocks, size, density=0.8):
     return from_matrix(np.kron(np.eye(blocks), random_matrix(size, density)))
+
+
+def awkward_graphs(*, large):
+    """The shapes on which error bars fail most easily."""
+    return {
+        "star": biclique(1, 300 if large else 100),
+        "clique": clique(80 if large else 60),
+        "bipartite": biclique(100, 100) if large else biclique(30, 50),
+        "blocks": dense_blocks(6, 50) if large else dense_blocks(4, 25),
+        "no ties": empty(200 if large else 60),
+        "sparse": lookalike(500 if large else 150, 6, 0.2),
+    }
 
 
 def all_matrices(size):

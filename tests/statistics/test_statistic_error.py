@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from graphs import biclique, clique, dense_blocks, empty, to_matrix
+from graphs import awkward_graphs, to_matrix
 
 import hushgraph as hg
 from hushgraph.evaluation import exact
@@ -20,14 +20,7 @@ from hushgraph.privacy.samplers import DiscreteLaplace
 
 pytestmark = pytest.mark.statistical
 
-AWKWARD = {
-    "star": biclique(1, 100),
-    "clique": clique(60),
-    "bipartite": biclique(30, 50),
-    "blocks": dense_blocks(4, 25),
-    "no ties": empty(60),
-    "sparse": hg.lookalike(150, 6, 0.2),
-}
+AWKWARD = awkward_graphs(large=False)
 COUNTS = {
     "edges": (hg.edges, lambda graph: graph.edge_count),
     **{f"{k}-stars": (partial(hg.stars, k=k), partial(exact.stars, k=k)) for k in (2, 3, 4)},

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from graphs import biclique, clique, dense_blocks, empty, to_matrix
+from graphs import awkward_graphs, biclique, to_matrix
 
 import hushgraph as hg
 from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
@@ -18,15 +18,7 @@ from hushgraph.privacy.randomness import Randomness
 
 pytestmark = pytest.mark.statistical
 
-AWKWARD = {
-    "star": biclique(1, 300),
-    "clique": clique(80),
-    "bipartite": biclique(100, 100),
-    "two hubs": biclique(2, 400),
-    "blocks": dense_blocks(6, 50),
-    "no ties": empty(200),
-    "sparse": hg.lookalike(500, 6, 0.2),
-}
+AWKWARD = awkward_graphs(large=True) | {"two hubs": biclique(2, 400)}
 
 
 def measure(graph, trials, **options):
