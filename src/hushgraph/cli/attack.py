@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from hushgraph.cli.evaluate import PlotFile, Seed, Trials, check_output
+from hushgraph.cli.answers import check_output
+from hushgraph.cli.evaluate import PlotFile, Seed, Trials
 from hushgraph.cli.loading import load_object
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import Rows, print_table
@@ -53,7 +54,7 @@ def attack(
     from hushgraph.checks import check_whole
     from hushgraph.plots.lower_bounds import plot_reconstruction
 
-    check_output(plot, False, as_json)
+    check_output(False, as_json, plot, overwrite=True)
     check_whole("--size", size, 1, MAX_SIZE)
     if protocol == "rr" and epsilon is None:
         epsilon = 1.0
@@ -121,7 +122,7 @@ def bounds(
     from hushgraph.auditing.reductions import SIZES, measure_bounds
     from hushgraph.plots.lower_bounds import plot_bounds
 
-    check_output(plot, False, as_json)
+    check_output(False, as_json, plot, overwrite=True)
     rows = measure_bounds(epsilon, sizes or SIZES, trials, seed)
     _print(rows, as_json)
     if plot:

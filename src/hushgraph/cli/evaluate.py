@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hushgraph.cli.answers import check_output
 from hushgraph.cli.count import STATISTICS
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.output import JsonFlag, print_json
@@ -45,16 +46,6 @@ def graph_or_lookalike(
     if size is None:
         return source.load(default_public=True)
     return lookalike(size, mean_degree, clustering)
-
-
-def check_output(plot: Path | None, as_csv: bool, as_json: bool) -> None:
-    """Refuse before the runs what could not be written after them."""
-    from hushgraph.plots.canvas import check_picture
-
-    if as_csv and as_json:
-        raise InputError("Choose one of --csv and --json.")
-    if plot:
-        check_picture(plot, overwrite=True)
 
 
 def print_rows(rows: Rows, formats: Mapping[str, str], as_csv: bool, as_json: bool) -> None:
@@ -100,7 +91,7 @@ def statistic_command(statistic: str) -> Callable[..., None]:
         from hushgraph.evaluation.trials import evaluate
         from hushgraph.plots.errors import plot_errors
 
-        check_output(plot, as_csv, as_json)
+        check_output(as_csv, as_json, plot, overwrite=True)
         rows = evaluate(
             graph_or_lookalike(source, size, mean_degree, clustering),
             statistic,
@@ -138,7 +129,7 @@ def scaling(
     from hushgraph.evaluation.scaling import scaling as measure
     from hushgraph.plots.errors import plot_scaling
 
-    check_output(plot, as_csv, as_json)
+    check_output(as_csv, as_json, plot, overwrite=True)
     rows = measure(trials=trials, seed=seed)
     print_rows(rows, _FORMATS | {"slope": ".2f"}, as_csv, as_json)
     if plot:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from hushgraph.cli import evaluate
-from hushgraph.cli.answers import GroupColumn
+from hushgraph.cli.answers import GroupColumn, check_output
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.output import JsonFlag
 from hushgraph.cli.tables import CsvFlag, Rows, print_table
@@ -48,7 +48,7 @@ def cuts(
     """Compare every way to publish cuts."""
     from hushgraph.evaluation.cuts import CONTESTANTS, compare_cuts
 
-    evaluate.check_output(plot, as_csv, as_json)
+    check_output(as_csv, as_json, plot, overwrite=True)
     assigned = source.read_groups(groups, group_column) if groups else None
     if assigned and source.graph and not source.nodes and size is None:
         graph = source.load(nodes=assigned)
