@@ -1,6 +1,6 @@
 """Every feature through Python and the command line, at three sizes, beside an exact counterpart.
 
-Python times leave out reading, and are set against igraph or SciPy on a graph that is already built.
+Python times leave out reading, and are set against igraph or SciPy on a graph already built.
 Command times are whole runs. Pass the numbers of nodes to try others.
 """
 
