@@ -93,3 +93,10 @@ def test_bad_input_spends_nothing(function, question, message):
     with pytest.raises(hg.InputError, match=message):
         function(empty(3), question, epsilon=1, ledger=ledger)
     assert ledger.spends == []
+
+
+def test_a_table_becomes_a_frame_with_each_pair_of_groups_once():
+    graph = hg.as_graph([(1, 2), (2, 3), (3, 1)], nodes="public")
+    frame = hg.group_table(graph, {1: "a", 2: "a", 3: "b"}, epsilon=1000).to_frame()
+    rows = frame[["group", "other", "value"]].to_numpy().tolist()
+    assert rows == [["a", "a", 1], ["a", "b", 2], ["b", "b", 0]]

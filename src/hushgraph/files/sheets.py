@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from functools import partial
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import text_of, words
@@ -22,18 +23,19 @@ def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
     try:
         _check_archive(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             found = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
         else:
-            found = [name for name in shown if len(shown) == 1 or book.get_sheet_by_name(name).end]
+            found = [name for name in shown if len(shown) == 1 or load(name).end]
             found = [name for name in found if topics & set(words(name))] or found or shown[:1]
         if len(found) != 1:
             raise InputError(
                 f"The workbook has the sheets {', '.join(map(repr, shown))}. Name one with --sheet "
                 "(sheet= in Python) if it holds ties, or else save it as a file of its own."
             )
-        content = book.get_sheet_by_name(found[0])
+        content = load(found[0])
         cells = content.to_python(skip_empty_area=False)
     except InputError:
         raise

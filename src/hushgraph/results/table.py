@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from hushgraph.arrays import Floats
-from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.tabular import Tabular
 from hushgraph.roster import plain_label
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTable(Displayed):
+class GroupTable(Tabular):
     """The ties between each two groups, and on the diagonal those inside each. Safe to publish.
 
     ``table["Sales", "Legal"]`` is one cell as an `Estimate`.
@@ -46,6 +46,13 @@ class GroupTable(Displayed):
         """Yield each unordered pair of groups once, with its estimate."""
         for row, column in itertools.combinations_with_replacement(range(len(self.groups)), 2):
             yield self.groups[row], self.groups[column], self._cell(row, column)
+
+    def columns(self) -> dict[str, Any]:
+        """Each unordered pair of groups once, with its value and standard error."""
+        cells = np.triu_indices(len(self.groups))
+        first, second = ([self.groups[index] for index in side] for side in cells)
+        values, errors = self.values[cells].tolist(), self.std_errors[cells].tolist()
+        return {"group": first, "other": second, "value": values, "std_error": errors}
 
     def to_dict(self) -> dict[str, Any]:
         """The groups, the two matrices and the guarantee, for JSON. An unknown error is None."""
