@@ -75,7 +75,7 @@ class TwoRoundPlan:
     def load_epsilon(self) -> Fraction:
         """The share of the loads, whose noise averages out sooner at a larger ε²·n."""
         signal = self.epsilon**2 * self.size
-        return self.epsilon * (1 + sum(signal < step for step in (200, 10_000, 200_000))) / 100
+        return self.epsilon * (1 + sum(signal < step for step in (200, 50_000, 200_000))) / 100
 
     @cached_property
     def response(self) -> RandomizedResponse:
