@@ -38,7 +38,7 @@ if __name__ == "__main__":
     costs = unit_costs()
     print("{:.2g} s for a bit, {:.2g} s for a triple".format(*costs))
     graphs = {"email-enron": real_graph("email-enron")}
-    graphs |= {f"{size:,} nodes": hg.lookalike(size, 10, 0.2) for size in (73_000, 146_000)}
+    graphs |= {f"{size:,} nodes": hg.lookalike(size, 10, 0.2) for size in (73_000, 110_000)}
     seconds = {}
     for workers in (1, 2):
         local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}

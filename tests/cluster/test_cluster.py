@@ -96,7 +96,7 @@ def test_no_task_holds_the_whole_matrix_and_together_they_count_it(
     threads, slab_bytes, monkeypatch
 ):
     monkeypatch.setattr(one_round, "MAX_SLAB_BYTES", slab_bytes)
-    monkeypatch.setattr(one_round, "_PASSES_A_TASK", 3)
+    monkeypatch.setattr(one_round, "_BANDS_A_TASK", 3)
     owned, key = owned_ties(hg.lookalike(7000, 10, 0.3)), Randomness(b"")
     redrawn = one_round.RedrawnGraph(7000, partial(noisy_band, owned, RESPONSE, key), threads)
     stored = collect_pairs(owned, RESPONSE, key)

@@ -22,8 +22,8 @@ class Scripted(Randomness):
     def words(self, count):
         return np.array([self.left.pop(0) for _ in range(count)], dtype=np.uint64)
 
-    def bytes(self, count):
-        return np.full(count, self.byte, dtype=np.uint8)
+    def fill(self, buffer):
+        buffer[:] = self.byte
 
 
 def digits_of_exp(power, words):

@@ -19,8 +19,8 @@ Slab = Sequence[Rows]
 
 MAX_SLAB_BYTES = 512 << 20
 _LEAST_SLABS = 4
-_PASSES_A_TASK = 16  # a task sets its slab against this many slabs' worth of earlier bands
-_BANDS_A_DRAW = 12  # drawing a band takes as long as counting it against this many
+_BANDS_A_TASK = 512  # a task passes at most this many earlier bands by its slab
+_BANDS_A_DRAW = 3  # drawing a band takes as long as counting it against this many
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class RedrawnGraph:
         bands = bitmatrix.band_ranges(self.size)
         tasks = []
         for slab in reversed(self._slabs):
-            earlier, step = bands[: slab[0][0] // bitmatrix.BAND_ROWS], _PASSES_A_TASK * len(slab)
+            earlier, step = bands[: slab[0][0] // bitmatrix.BAND_ROWS], _BANDS_A_TASK
             for first in range(0, max(len(earlier), 1), step):
                 tasks.append((slab, earlier[first : first + step], first == 0))
         triangles, degrees = 0, np.zeros(self.size, dtype=np.int64)

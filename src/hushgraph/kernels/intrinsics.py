@@ -124,9 +124,7 @@ def column_overlaps(_: Any, row: Any, tile: Any, overlaps: Any) -> Any:
         sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in offsets]
         with cgutils.for_range(builder, words.nitems) as loop:
             word = builder.load(builder.gep(words.data, [loop.index]))
-            first = builder.insert_element(_VECTOR(None), word, cgutils.int32_t(0))
-            lanes = ir.VectorType(cgutils.int32_t, VECTOR_WORDS)(None)
-            spread = builder.shuffle_vector(first, first, lanes)
+            spread = _spread(builder, word, VECTOR_WORDS)
             line = builder.gep(columns.data, [builder.mul(loop.index, _WORD(64))])
             for total, offset in zip(sums, offsets, strict=True):
                 common = builder.and_(spread, _load_vector(builder, line, offset))
@@ -137,3 +135,27 @@ def column_overlaps(_: Any, row: Any, tile: Any, overlaps: Any) -> Any:
             builder.store(builder.load(total), target, align=8)
 
     return types.void(row, tile, overlaps), emit
+
+
+@intrinsic
+def compare_bytes(_: Any, values: Any, at: Any, limit: Any) -> Any:
+    """Pack which of the 64 bytes from ``at`` on are below a limit, and which are equal to it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        kind = ir.VectorType(ir.IntType(8), 64)
+        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
+        loaded, limits = builder.load(pointer, align=1), _spread(builder, arguments[2], 64)
+        masks = [builder.icmp_unsigned(relation, loaded, limits) for relation in ("<", "==")]
+        packed = [builder.bitcast(mask, _WORD) for mask in masks]
+        return context.make_tuple(builder, signature.return_type, packed)
+
+    return types.UniTuple(types.uint64, 2)(values, types.int64, types.uint8), emit
+
+
+def _spread(builder: Any, value: Any, lanes: int) -> Any:
+    """A vector with the value in every lane."""
+    first = builder.insert_element(
+        ir.VectorType(value.type, lanes)(None), value, cgutils.int32_t(0)
+    )
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))

@@ -22,15 +22,17 @@ def bernoulli_words(probability: Fraction, count: int, source: Randomness) -> Wo
     The probability is below 1, and is rounded up to a multiple of 2⁻⁶⁴. Each bit compares a uniform
     64-bit number with it. The first byte settles all but 1 in 256, and only those draw the rest.
     """
+    from hushgraph.kernels.thresholds import compare_leading, compare_trailing
+
     leading, trailing = divmod(math.ceil(probability * _ONE), 1 << 56)
     words = np.empty(count, dtype=np.uint64)
+    level = np.empty(min(count, _WORDS_AT_ONCE), dtype=np.uint64)
+    buffer = np.empty(64 * len(level), dtype=np.uint8)
     for start in range(0, count, _WORDS_AT_ONCE):
         part = words[start : start + _WORDS_AT_ONCE]
-        first = source.bytes(64 * len(part))
-        bits = first < leading
-        level = np.flatnonzero(first == leading)
-        bits[level] = source.words(len(level)) >> np.uint64(8) < trailing
-        part[:] = np.packbits(bits, bitorder="little").view(np.uint64)
+        source.fill(buffer[: 64 * len(part)])
+        undecided = compare_leading(buffer, leading, part, level)
+        compare_trailing(source.words(undecided), trailing, part, level)
     return words
 
 

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algori
 from hushgraph.arrays import Bytes, Ints, Words
 from hushgraph.errors import InputError
 
-_ZEROS = memoryview(bytes(1 << 16))
+_ZEROS = memoryview(bytes(1 << 18))
 _BLOCK_BYTES = 16
 
 
@@ -34,13 +34,15 @@ class Randomness:
         path = "".join(f"{len(str(part))}:{part}" for part in name)
         return Randomness(hmac.digest(self._key, f"child {path}".encode(), "sha256"))
 
+    def fill(self, buffer: Bytes) -> None:
+        """Draw uniform bytes into a contiguous array."""
+        for start in range(0, len(buffer), len(_ZEROS)):
+            self._stream.update_into(_ZEROS[: len(buffer) - start], buffer.data[start:])
+
     def bytes(self, count: int) -> Bytes:
         """Draw uniform bytes."""
-        # update_into wants room for one more block than it writes.
-        drawn = np.empty(count + _BLOCK_BYTES, dtype=np.uint8)
-        for start in range(0, count, len(_ZEROS)):
-            self._stream.update_into(_ZEROS[: count - start], drawn.data[start:])
-        return drawn[:count]
+        self.fill(drawn := np.empty(count, dtype=np.uint8))
+        return drawn
 
     def words(self, count: int) -> Words:
         """Draw uniform 64-bit words."""
