@@ -61,10 +61,10 @@ def against_randomized_response():
     for name, graph, trials in [
         ("look-alike", hg.lookalike(2_500, 30, 0.3), 30),
         ("facebook", real_graph("facebook"), 30),
-        ("look-alike", hg.lookalike(20_000, 30, 0.3), 8),
-        ("email-enron", real_graph("email-enron"), 4),
+        ("look-alike", hg.lookalike(20_000, 30, 0.3), 60),
+        ("email-enron", real_graph("email-enron"), 60),
     ]:
-        sizes = {1: 300, 10: 200, 50: 100, graph.size // 2: 600 // trials}
+        sizes = {1: 300, 10: 200, 50: 100, graph.size // 2: 4}
         families = {f"s={size}": random_sets(graph, size, count) for size, count in sizes.items()}
         cases.append((name, graph, families, trials))
     for name, graph, families, trials in cases:
