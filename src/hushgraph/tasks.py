@@ -61,8 +61,14 @@ def run_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], label: str)
     """
     if workers := remote_workers.get():
         return workers.run(work, tasks, label)
-    threads = min(thread_count(), len(tasks))
-    if threads <= 1:
+    return run_on_threads(work, tasks, label, thread_count())
+
+
+def run_on_threads(
+    work: Callable[[Task], Result], tasks: Sequence[Task], label: str, threads: int
+) -> list[Result]:
+    """Map ``work`` over the tasks in this process. An error drops those that have not started."""
+    if min(threads, len(tasks)) <= 1:
         return list(with_progress(map(work, tasks), len(tasks), label))
     pool = ThreadPoolExecutor(threads)
     try:

@@ -62,9 +62,9 @@ class RedrawnGraph:
         bands = bitmatrix.band_ranges(self.size)
         tasks = []
         for slab in reversed(self._slabs):
-            earlier, step = bands[: slab[0][0] // bitmatrix.BAND_ROWS], _BANDS_A_TASK
-            for first in range(0, max(len(earlier), 1), step):
-                tasks.append((slab, earlier[first : first + step], first == 0))
+            earlier = bands[: slab[0][0] // bitmatrix.BAND_ROWS]
+            for first in range(0, max(len(earlier), 1), _BANDS_A_TASK):
+                tasks.append((slab, earlier[first : first + _BANDS_A_TASK], first == 0))
         triangles, degrees = 0, np.zeros(self.size, dtype=np.int64)
         for found, part in run_tasks(partial(_count, self.draw), tasks, "Counting triangles"):
             triangles += found

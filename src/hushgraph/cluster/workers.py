@@ -52,11 +52,10 @@ class DaskWorkers:
             raise InputError(
                 f"The cluster is closed or has no workers ({error}). Start some with `dask worker`."
             ) from None
+        ours = version("hushgraph")
         for worker, theirs in versions.items():
-            if theirs != version("hushgraph") and not isinstance(theirs, OSError):
-                raise InputError(
-                    f"The worker at {worker} lacks hushgraph {version('hushgraph')}. Install it."
-                )
+            if theirs != ours and not isinstance(theirs, OSError):
+                raise InputError(f"The worker at {worker} lacks hushgraph {ours}. Install it.")
         self._client = client
 
     @property

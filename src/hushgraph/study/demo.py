@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hushgraph.errors import InputError
@@ -12,7 +11,7 @@ from hushgraph.graph.model import Graph
 from hushgraph.kernels.sparse import neighbours
 from hushgraph.privacy.guarantee import Amount
 from hushgraph.study.participant import Participant
-from hushgraph.tasks import with_progress
+from hushgraph.tasks import run_on_threads
 
 _ATTEMPTS = 5
 
@@ -46,8 +45,4 @@ def answer_round(participants: Sequence[Participant], label: str, at_once: int =
                 return
         raise InputError(f"{participant.status} Check that loopback connections are allowed.")
 
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        list(with_progress(pool.map(answer, participants), len(participants), label))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    run_on_threads(answer, participants, label, at_once)

@@ -12,6 +12,7 @@ from hushgraph.kernels.column_counts import centred_sums
 from hushgraph.kernels.sparse import Lists
 from hushgraph.local.briefing import Briefing, PairBits, PairRows
 from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.privacy.randomness import Randomness
 
 _PAIRS_AT_ONCE = 1 << 15
@@ -24,7 +25,7 @@ def randomize_later_degrees(later_degrees: Ints, plan: TwoRoundPlan, source: Ran
     -------
     A tie adds 1 to the number of its earlier endpoint alone.
     """
-    return later_degrees + plan.degree_noise.sample(len(later_degrees), source)
+    return randomize_degrees(later_degrees, plan.degree_noise, source)
 
 
 def randomize_counts(
