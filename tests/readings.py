@@ -1,5 +1,7 @@
 """What the tests of the readers share."""
 
+import csv
+
 
 def ties(graph):
     """Each tie as "a-b", in the graph's order."""
@@ -25,3 +27,17 @@ def workbook(folder, **sheets):
             sheet.append(row)
     book.save(folder / "book.xlsx")
     return folder / "book.xlsx"
+
+
+def pair_weights(graph):
+    """Each tie, as a set of two texts, with its weight."""
+    weights = [1] * graph.edge_count if graph.weights is None else graph.weights.tolist()
+    ends = zip(graph.low, graph.high, weights, strict=True)
+    return {frozenset((str(graph.nodes[i]), str(graph.nodes[j]))): w for i, j, w in ends}
+
+
+def table_rows(path):
+    with open(path, encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert rows
+    return rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -46,7 +47,12 @@ class Roster:
         return cls(np.fromiter(labels, object, len(labels))[order].tolist()), indices
 
     def __contains__(self, label: object) -> bool:
-        return str(label) in self._index
+        text = str(label)
+        if len(self) < _MANY:
+            return text in self._index
+        # A header asks about a few labels, which is no reason to index millions.
+        place = bisect_left(self.texts, (_digits(text), text), key=lambda x: (_digits(x), x))
+        return self.texts[place : place + 1] == [text]
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -116,13 +122,16 @@ def _canonical_order(texts: list[str]) -> Ints:
         from hushgraph.files.texts import sort_texts
 
         order = sort_texts(texts)
-    # Among whole numbers of one length, the order by text is the order by value.
-    last = np.iinfo(np.int32).max
-    lengths = [
-        len(text) if text.isdigit() and text.isascii() and (text[0] != "0" or text == "0") else last
-        for text in texts
-    ]
-    return order[np.argsort(np.array(lengths, dtype=np.int32)[order], kind="stable")]
+    if len(order) and texts[order[0]][:1] > "9":
+        return order
+    lengths = np.fromiter(map(_digits, texts), np.int32, len(texts))
+    return order[np.argsort(lengths[order], kind="stable")]
+
+
+def _digits(text: str) -> int:
+    """Sorts whole numbers first, by length. Within one length, text order is order by value."""
+    is_whole = text.isdigit() and text.isascii() and (text[0] != "0" or text == "0")
+    return len(text) if is_whole else 2**31 - 1
 
 
 def plain_label(label: Hashable) -> int | str:

@@ -46,8 +46,11 @@ def test_an_address_in_another_case_is_the_same_person(cli):
 
 
 def test_letter_case_counts_where_the_roster_uses_it_and_in_names():
-    ties = [("a@x", "A@x"), ("a@X", "bo"), ("A@x", "Bo")]
-    assert hg.as_graph(ties, nodes=["a@x", "A@x", "bo"], drop_unknown=True).edge_count == 1
+    nodes = ["a@x", "A@x", "bo"]
+    assert hg.as_graph([("a@x", "A@x")], nodes=nodes).edge_count == 1
+    for other in ("a@X", "Bo"):
+        with pytest.raises(hg.InputError, match="Use one spelling in both files"):
+            hg.as_graph([("a@x", "bo"), (other, "bo")], nodes=nodes, drop_unknown=True)
 
 
 def test_without_a_roster_one_address_in_two_cases_is_refused():

@@ -111,11 +111,6 @@ def test_a_tie_depends_on_its_own_rows_alone(rows):
 @pytest.mark.parametrize(
     ("obj", "message"),
     [
-        ([(1, 2), (2, None)], "empty on row 2"),
-        (np.array([[1, 2], [np.nan, 3]]), "empty on row 2"),
-        (pd.DataFrame({"a": ["x", None], "b": ["y", "z"]}), "empty on row 2"),
-        (pd.DataFrame({"a": [1, None], "b": [2, 3]}, dtype="Int64"), "empty on row 2"),
-        (pl.DataFrame({"a": [1.0, float("nan")], "b": [2.0, 3.0]}), "empty on row 2"),
         (nx.Graph([(1, float("nan"))]), "NaN"),
         (nx.Graph([(1, "1")]), "twice"),
         (nx.Graph([(1, 2, {"weight": float("nan")})]), "missing or infinite"),
@@ -133,6 +128,22 @@ def test_a_tie_depends_on_its_own_rows_alone(rows):
 def test_refusals(obj, message):
     with pytest.raises(InputError, match=message):
         as_graph(obj, nodes="public")
+
+
+@pytest.mark.parametrize(
+    "obj",
+    [
+        [(1, 2), (3, None)],
+        [("1", "2"), ("", "3")],
+        np.array([[1, 2], [np.nan, 3]]),
+        pd.DataFrame({"a": ["1", None], "b": ["2", "3"]}),
+        pd.DataFrame({"a": [1, None], "b": [2, 3]}, dtype="Int64"),
+        pl.DataFrame({"a": [1.0, float("nan")], "b": [2.0, 3.0]}),
+    ],
+)
+def test_a_gap_names_nobody(obj):
+    graph = as_graph(obj, nodes="public")
+    assert (graph.size, ties(graph)) == (3, "1-2")
 
 
 @pytest.mark.parametrize("nodes", [[], 5, [1, None], pd.DataFrame({"id": [1, 2]})])

@@ -33,7 +33,11 @@ LAYOUTS = [
     "from,to\nA,B\nfrom,to\nB,C\nC,A\n",
     'when,subject,To,From\n1,"Hi,\nyou",A,B\n2,x,B,C\n3,,C,A\n',
     "timestamp,anrufer,angerufener\n10,A,B\n20,B,C\n30,C,A\n",
-    "2024-01-05 10:00,A,B\n2024-01-05 10:01,B,C\n2024-01-06 09:00,C,A\n",
+    "Ties in May\nExported by IT\nA,B\nB,C\nC,A\n",
+    "# from to weight\nA B 1\nB C 2\nC A 1\n",
+    "node1,node2\nA,B\nB,C\nC,A\n",
+    "id,user1,user2\n1,A,B\n2,B,C\n3,C,A\n",
+    "from,to\nA,B\nA,\n,B\nB,C\nC,A\nC\n",
     ",0,1\n0,A,B\n1,B,C\n2,C,A\n",
     '"from" "to"\n"1" "A" "B"\n"2" "B" "C"\n"3" "C" "A"\n',
     "source;target;Weight\nA;B;0,5\nB;C;1.234,5\nC;A;-1\nA;A;2\n",
@@ -59,14 +63,14 @@ def test_layouts(read, layout, labels, roster):
         ("007,7\n7,8.0\n", "7-007 7-8.0"),
         ("9007199254740992 9007199254740993\n", "9007199254740992-9007199254740993"),
         ("#a C#\nC# b#2\n", "#a-C# C#-b#2"),
-        ("1 2\n#2 3\n3 1\n", "1-2 1-3"),
+        ("#three nodes\n#from:to\n1 2\n3 1\n", "1-2 1-3"),
         ("Fox, R;Kite, R\nKite, R;Seal, G\n", "Fox, R-Kite, R Kite, R-Seal, G"),
         ("a,b,x;y\nb,c,y;z\n", "a-b b-c"),
         ("Red Fox\tRed Kite\n", "Red Fox-Red Kite"),
         ("user1,user2\nuser3,user4\n", "user1-user2 user3-user4"),
-        ("head tail\ntail fin\nfin head\n", "fin-head fin-tail head-tail"),
+        ("(0, 0) (0, 1)\n(0, 1) (1, 1) {}\n", "(0, 0)-(0, 1) (0, 1)-(1, 1)"),
         ("wer,wen\n1,2\n2,3\n", "1-2 2-3"),
-        ("wer,wen\n1,2\n", "1-2"),
+        ('from,to,subject\na,b,"Hi,\nsee you, Bo"\nb,c,27"\n', "a-b b-c"),
         ("0,1\na,b\nb,c\n", "a-b b-c"),
         ("1 2 0,5\n2 3 1,5\n", "1-2 2-3"),
         ("1 2\t5\n2 3\t6\n", "1-2 2-3"),
@@ -84,11 +88,16 @@ def test_public_nodes(read, text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b\n\n# note\nb,\n", "endpoint is empty on line 4"),
-        ("a,\na,b\nb,c\n", "endpoint is empty on line 1"),
-        (",a\na,b\nb,c\n", "endpoint is empty on line 1"),
-        ("a b\nc\n", "endpoint is empty on line 2"),
-        ("from,to\n" + "a,b\n" * 150_000 + ",\n\n,b\n", "endpoint is empty on line 150004"),
+        ("2024-01-05,a,b\n2024-01-06,b,c\n", "dates or times.*--columns 2,3"),
+        ("1 2\n#2 3\n3 1\n", "'#2' may mark a missing value or a note"),
+        ("head tail\ntail fin\nfin head\n", "line 1 may be a tie"),
+        ("1,2\nwer,wen\n2,3\n", "of 'wer' and 'wen' may be a tie"),
+        ("a,b\nb,c\nfrom,to\nc,a\n", "line 1 may be a tie"),
+        ("a,b\nb;c\nc,a\n", "line 2 are separated by semicolons, and others by commas"),
+        ("from,to\n" + "a,b\n" * 150_000 + ",\n\nb c\n", "line 150004 are separated by spaces"),
+        ('from,to,subject\na,b,"Re\nb,c,x\nc,a,27"\n', "line 2 and runs over lines"),
+        ('from,to\na,b"\n', "stray quote"),
+        ("4 2\n2 3 4\n1\n1\n1\n", "--format adjlist"),
         ("a\nb\n", "one column"),
         ("from,to\nFox, Red,bo\n", "more cells on line 2"),
         ("ada bo\nRed Fox bo\nbo cy\n", "more cells on line 2"),
@@ -105,7 +114,6 @@ def test_public_nodes(read, text, expected):
         ("Ada King,bo\nbo,Ada\xa0King\n", "look the same"),
         ("", "no nodes"),
         ("1,2.0\n2,3.0\n", "look the same"),
-        ("Red Fox,\nRed Fox,bo\nbo,cy\n", "endpoint is empty on line 1"),
         ("from,to\n", "no nodes"),
     ],
     ids=lambda value: value[:30],
@@ -151,11 +159,11 @@ def test_the_roster_gives_the_nodes_and_their_form(read):
 
 
 def test_ties_off_the_roster(read):
-    text = "from,to,weight\nx,x,1\ny,a,0\na,b,1\nb,C,1\n"
-    with pytest.raises(InputError, match=r"'C' has a tie on line 5.*has 'c'.*--drop-unknown"):
+    text = "from,to,weight\nx,x,1\ny,a,0\na,b,1\nb,z,1\n"
+    with pytest.raises(InputError, match=r"'z' on line 5 is not on the roster.*--drop-unknown"):
         read(text, [*"abc"])
     assert ties(read(text, [*"abc"], drop_unknown=True)) == "a-b"
-    with pytest.raises(InputError, match="Nor is anyone else"):
+    with pytest.raises(InputError, match="would leave nothing"):
         read(text, [1, 2], drop_unknown=True)
 
 
@@ -181,9 +189,9 @@ def test_workbooks(tmp_path):
     assert ties(read_graph(path, nodes="public")) == "7-8 7-007"
     path = workbook(tmp_path, May=rows, June=[*rows, [None, 8, None]])
     assert read_graph(path, nodes="public", sheet="may").edge_count == 2
-    for sheet, message in [(None, "'May', 'June'.*--sheet"), ("June", "empty on row 6")]:
-        with pytest.raises(InputError, match=message):
-            read_graph(path, nodes="public", sheet=sheet)
+    assert read_graph(path, nodes="public", sheet="June").edge_count == 2
+    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
+        read_graph(path, nodes="public")
 
 
 def test_parquet_in_gzip(tmp_path):

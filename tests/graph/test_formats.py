@@ -21,7 +21,7 @@ FILES = {
     "array.mtx": MARKET + "array real symmetric\n4 4\n0\n3\n0\n0\n0\n1\n0\n0\n0\n0\n",
     "bare.mtx": "4 4 2\n2 1 3\n3 2 1\n",
     "g.graph": "% c\n4 2 1\n2 3\n1 3 3 1\n2 1\n\n",
-    "metis.txt": "4 2 011\n9 2 3\n9 1 3 3 1\n9 2 1\n9\n",
+    "g.metis": "4 2 011\n9 2 3\n9 1 3 3 1\n9 2 1\n9\n",
     "g.net": "% c\n*vertices 4\n\n*Arcs\n1 2 3\n*Edges\n2 3\n",
     "g.paj": "*Network n\n*Vertices 4\n*Matrix\n0 3 0 0\n3 0 1 0\n0 1 0 0\n0 0 0 0\n"
     "*Partition p\n*Vertices 4\n1\n1\n1\n1\n",

@@ -69,21 +69,26 @@ def noisy_stars(
     Pure ``epsilon``. A share buys the highest degree, which a tie moves by at most 1. The cap, the
     choice of method and the error bar depend on that noisy value alone. The rest of ε goes either
     to noisy degrees, or to `release_count`, whose conditions `star_tally` meets for any cap.
+
+    Where the nodes are private their number is not used, nor are noisy degrees, whose error would
+    show it. The tally does not change when a node without ties is added.
     """
-    if graph.size <= k:
+    size = graph.public_size
+    if size is not None and size <= k:
         return Estimate(0.0, 0.0, privacy)
-    bar_epsilon = epsilon * error_bar_share(graph.size)
+    bar_epsilon = epsilon * error_bar_share(size)
     bar_noise, rest = DiscreteLaplace(1 / bar_epsilon), epsilon - bar_epsilon
-    highest = max(int(graph.degrees.max() + bar_noise.sample(1, source)[0]), 0)
-    cap = min(highest + k + math.ceil(_CAP_SCALES * bar_noise.scale), graph.size - 1)
+    highest = max(int(graph.degrees.max(initial=0) + bar_noise.sample(1, source)[0]), 0)
+    cap = highest + k + math.ceil(_CAP_SCALES * bar_noise.scale)
+    cap = cap if size is None else min(cap, size - 1)
     unit, degree_noise = 2 * math.comb(cap - 1, k - 2), both_ends_noise(rest)
     # With a cap far above the degrees, the least smooth noise exceeds what noisy degrees leave.
     hub = min(max(highest - math.ceil(2 * bar_noise.scale), 0), cap)
-    by_degrees = 2 * star_variance(hub, degree_noise, k) + graph.size * star_variance(
+    by_degrees = 2 * star_variance(hub, degree_noise, k) + (size or 0) * star_variance(
         0, degree_noise, k
     )
     by_bound = SmoothNoise(rest).variance(np.array(2 * math.comb(hub, k - 1) / unit)) * unit**2.0
-    if k > 2 and by_degrees < by_bound:
+    if size is not None and k > 2 and by_degrees < by_bound:
         reports = randomize_degrees(graph.degrees, degree_noise, source)
         return estimate_stars(reports, degree_noise, k).estimate(privacy)
     # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
@@ -106,5 +111,5 @@ def star_tally(graph: Graph, k: int, cap: int) -> tuple[int, int]:
         * (math.comb(min(degree, cap), k) + max(degree - cap, 0) * math.comb(cap, k - 1))
         for degree in np.flatnonzero(nodes).tolist()
     )
-    two_highest = np.partition(graph.degrees, -2)[-2:].tolist()
+    two_highest = np.partition(np.append(graph.degrees, [0, 0]), -2)[-2:].tolist()
     return count, sum(math.comb(min(degree, cap), k - 1) for degree in two_highest)

@@ -14,11 +14,14 @@ from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.smooth import SmoothNoise
 
 
-def error_bar_share(size: int) -> Fraction:
+def error_bar_share(size: int | None) -> Fraction:
     """The share of ε that buys a noisy bound of sensitivity 1, from which the error is stated.
 
-    Larger graphs tend to have a larger bound, which less of ε measures well enough.
+    Larger graphs tend to have a larger bound, which less of ε measures well enough. The size
+    is None where it is private.
     """
+    if size is None:
+        return Fraction(7, 100)
     return Fraction(min(max(150 // math.isqrt(size), 3), 10), 100)
 
 

@@ -29,10 +29,13 @@ def noisy_triangles(
     same with it and without, so by at most either graph's L. It adds one common neighbour to a
     pair at most, so it changes L by at most 1. These are the conditions of `SmoothNoise`. The
     error bar comes from a noisy L, of sensitivity 1, bought with the rest of ε.
+
+    Neither figure changes when a node without ties is added, so the nodes may be private.
     """
-    if graph.size < 3:
+    size = graph.public_size
+    if size is not None and size < 3:
         return Estimate(0.0, 0.0, privacy)
-    bar_epsilon = epsilon * error_bar_share(graph.size)
+    bar_epsilon = epsilon * error_bar_share(size)
     noise, bar_noise = SmoothNoise(epsilon - bar_epsilon), DiscreteLaplace(1 / bar_epsilon)
 
     count = count_triangles(graph.size, graph.low, graph.high)
@@ -41,6 +44,6 @@ def noisy_triangles(
     noisy_bound = bound + int(bar_noise.sample(1, source)[0])
 
     # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), graph.size - 2)
+    leaning = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), (size or math.inf) - 2)
     std_error = math.sqrt(noise.variance(np.array(leaning)))
     return Estimate(float(value), std_error, privacy, half_width=partial(noise.half_width, leaning))

@@ -51,7 +51,7 @@ def table(
     style = check_output(as_csv, as_json, plot, overwrite)
     budget = open_ledger(ledger)
     assigned = source.read_groups(groups, group_column)
-    graph = source.load(nodes=assigned)
+    graph = source.load_for_cuts(assigned, max_weight)
     result = group_table(graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=budget)
     show_table(result, style, joint, plot)
 
@@ -102,9 +102,10 @@ def release(
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, source.nodes, workload, ledger])
     budget = open_ledger(ledger)
-    graph = source.load()
+    graph = source.load_for_cuts(None, max_weight)
     sets: dict[str, list[str]] = {}
-    for label, group in read_groups(workload, known=graph.roster).items() if workload else ():
+    groups = read_groups(workload, known=graph.roster, encoding=source.encoding) if workload else {}
+    for label, group in groups.items():
         sets.setdefault(group, []).append(label)
     made = release_cuts(
         graph,

@@ -51,7 +51,7 @@ def cuts(
     check_output(as_csv, as_json, plot, overwrite=True)
     assigned = source.read_groups(groups, group_column) if groups else None
     if assigned and source.graph and not source.nodes and size is None:
-        graph = source.load(nodes=assigned)
+        graph = source.load_for_cuts(assigned)
     else:
         graph = evaluate.graph_or_lookalike(source, size, mean_degree, clustering)
     result = compare_cuts(

@@ -8,20 +8,23 @@ Give the command a parameter of type `GraphInput`, and decorate it::
 
 On the command line that parameter becomes GRAPH, --nodes, --columns and the rest, in its place
 among the command's arguments. A command that brings its own roster uses
-``@reads_graph(nodes=False)`` and ``source.load(nodes=groups)``. One that publishes nothing calls
+``@reads_graph(nodes=False)`` and ``source.load_for_cuts(groups)``. One that publishes nothing calls
 ``source.load(default_public=True)``.
 """
 
+import filecmp
 import functools
 import inspect
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hushgraph.cli.options import LabelColumn
+from hushgraph.cli.options import Encoding, LabelColumn
+from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
     from hushgraph.graph.assembling import Nodes
@@ -41,21 +44,39 @@ class GraphInput:
     ]
     nodes: Annotated[
         str | None,
-        _option("FILE|public", "The roster, or 'public' if the graph's own nodes may be known."),
+        _option(
+            "FILE|private|public",
+            "The roster. Without one: 'private' for counts that hide who is there, or 'public' if "
+            "the graph's own nodes may be known.",
+        ),
     ] = None
     label_column: LabelColumn = None
+    drop_unknown: Annotated[
+        bool, typer.Option("--drop-unknown", help="Drop ties to people who are not on the roster.")
+    ] = False
     columns: Annotated[
-        str | None, _option("A,B", "The endpoints' columns, by name or by number from 1.")
+        str | None,
+        _option("A,B,...", "The sender's column, then the recipients', by name or number from 1."),
     ] = None
+    split: Annotated[str | None, _option("MARK", "What separates recipients in one cell.")] = None
+    time_column: Annotated[str | None, _option("COLUMN", "The column of times.")] = None
+    since: Annotated[str | None, _option("TIME", "Keep rows from this date or Unix time.")] = None
+    until: Annotated[str | None, _option("TIME", "Keep rows before this one.")] = None
+    max_recipients: Annotated[int | None, _option("N", "Drop rows with more recipients.")] = None
     weight: Annotated[
         str | None, _option("COLUMN", "The column or attribute of weights (0 is no tie), or none.")
+    ] = None
+    min_weight: Annotated[
+        float | None, _option("W", "Keep pairs with at least this many rows, or this much weight.")
     ] = None
     node_key: Annotated[
         str | None, _option("KEY", "What names a node in GML, GraphML, GEXF or Pajek: id, label...")
     ] = None
     format: Annotated[
-        str | None, _option("NAME", "edgelist, matrix, mtx, metis, pajek, gml, graphml or gexf.")
+        str | None,
+        _option("NAME", "edgelist, matrix, adjlist, sif, mtx, metis, pajek, gml, graphml or gexf."),
     ] = None
+    encoding: Encoding = None
     header: Annotated[
         bool | None,
         typer.Option(
@@ -63,19 +84,35 @@ class GraphInput:
         ),
     ] = None
     sheet: Annotated[str | None, _option("NAME", "The workbook's sheet of ties.")] = None
-    drop_unknown: Annotated[
-        bool, typer.Option("--drop-unknown", help="Drop ties to people who are not on the roster.")
-    ] = False
 
     def read_groups(self, path: Path, column: str | None) -> dict[str, str]:
         """Read a groups file, whose labels are in --label-column."""
         from hushgraph.files import read_groups
+        from hushgraph.files.labels import OWN_ROSTER
 
-        return read_groups(path, column=column, label_column=self.label_column)
+        if self.graph and self.graph.is_file() and path.is_file() and filecmp.cmp(self.graph, path):
+            raise InputError(OWN_ROSTER)
+        return read_groups(
+            path, column=column, label_column=self.label_column, encoding=self.encoding
+        )
 
-    def load(self, nodes: "Nodes | None" = None, *, default_public: bool = False) -> "Graph":
-        """Read the graph on the roster `nodes`, or else on that of --nodes."""
-        return self.load_with_notes(nodes, default_public=default_public)[0]
+    def load(self, *, default_public: bool = False) -> "Graph":
+        """Read the graph for a statistic of its ties."""
+        graph = self.load_with_notes(default_public=default_public)[0]
+        if graph.weights_wanted:
+            print("Note: each tie counts once. --weight only drops rows of 0.", file=sys.stderr)
+        return replace(graph, weights_wanted=False)
+
+    def load_for_cuts(self, nodes: "Nodes | None", max_weight: float | None = None) -> "Graph":
+        """Read the graph for sums between groups, on the roster `nodes` or that of --nodes."""
+        graph, notes = self.load_with_notes(nodes)
+        if max_weight is None and notes.get("weights_hold") == "amounts":
+            raise InputError(
+                f"--weight {self.weight} holds amounts, but each tie would count once. To sum "
+                "them, use table or release with --max-weight. To count the ties of some weight "
+                "or more, add --min-weight; to count all, give --weight none."
+            )
+        return replace(graph, weights_wanted=False)
 
     def load_with_notes(
         self, nodes: "Nodes | None" = None, *, default_public: bool = False
@@ -84,13 +121,12 @@ class GraphInput:
         from hushgraph.graph.options import Options
         from hushgraph.graph.reading import read_with_notes
 
-        column = self.label_column if nodes is None else None
+        options = {field.name: getattr(self, field.name) for field in fields(Options)}
         if nodes is None:
             nodes = "public" if self.nodes is None and default_public else self.nodes
-        options = Options(
-            self.columns, self.weight, self.header, self.node_key, self.format, self.sheet
-        )
-        return read_with_notes(self.graph, nodes, options, self.drop_unknown, column)
+        else:
+            options["label_column"] = None
+        return read_with_notes(self.graph, nodes, Options(**options))
 
 
 def reads_graph(
@@ -100,21 +136,21 @@ def reads_graph(
 
     If GRAPH is ``optional`` and left out, the `GraphInput` has None for it.
     """
-    fields = dict(inspect.signature(GraphInput).parameters)
+    declared = dict(inspect.signature(GraphInput).parameters)
     if not nodes:
-        del fields["nodes"]
+        del declared["nodes"]
     if optional:
-        fields["graph"] = fields["graph"].replace(default=None)
+        declared["graph"] = declared["graph"].replace(default=None)
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         own = list(inspect.signature(command, eval_str=True).parameters.values())
         (place,) = (i for i, parameter in enumerate(own) if parameter.annotation is GraphInput)
-        argument, *options = fields.values()
+        argument, *options = declared.values()
         spread = [*own[:place], argument, *own[place + 1 :], *options]
 
         @functools.wraps(command)
         def run(**values: Any) -> None:
-            source = GraphInput(**{name: values.pop(name) for name in fields})
+            source = GraphInput(**{name: values.pop(name) for name in declared})
             command(**{own[place].name: source}, **values)
 
         keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in spread]

@@ -6,11 +6,16 @@ from hushgraph.cli.output import JsonFlag, print_fields, print_json
 _NOTICE = "These figures are exact and not for publication."
 _CAPTIONS = {
     "node_key": "nodes known by",
+    "weights_hold": "the weights are",
     "rows": "rows read",
-    "self_loops": "dropped as self-loops",
-    "zero_weights": "dropped for weight 0",
-    "off_roster": "dropped as off the roster",
-    "repeats": "merged as repeats",
+    "blank_ends": "rows with a blank end",
+    "outside_window": "rows outside the window",
+    "over_max_recipients": "rows over --max-recipients",
+    "self_loops": "pairs dropped as self-loops",
+    "zero_weights": "pairs dropped for weight 0",
+    "off_roster": "pairs dropped as off the roster",
+    "repeats": "pairs merged as repeats",
+    "under_min_weight": "pairs under --min-weight",
 }
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from hushgraph.cli.tables import to_csv
 from hushgraph.errors import InputError
-from hushgraph.files import read_labels
 from hushgraph.files.headers import GROUP, PERSON, names_one_of
 from hushgraph.files.opening import reading
 from hushgraph.files.tables import read_table
@@ -77,7 +76,15 @@ def read_contacts(path: Path, node: str) -> list[str]:
         table = read_table(data, choose=lambda lines: _contact_separator(lines, node), known=words)
     if table.width <= 1:
         return table.cells(0)
-    labels = read_labels(path, allow_empty=True)
+    # The header alone says where the labels are.
+    named = (
+        (i, j)
+        for i, row in enumerate(table.head)
+        for j, name in enumerate(row)
+        if names_one_of(name, PERSON)
+    )
+    header, column = next(named, (-1, 0))
+    labels = [cell for cell in table.cells(column, slice(header + 1, None)) if cell]
     own = sum(table.cells(column).count(node) for column in range(table.width))
     if labels and (len(table) == 1 or own >= min(2, len(table) - 1)):
         raise InputError(

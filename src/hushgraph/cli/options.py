@@ -23,6 +23,10 @@ LabelColumn = Annotated[
     str | None,
     typer.Option(metavar="COLUMN", help="The roster's column of labels, if not the first."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The files' encoding if not UTF-8, such as cp1252."),
+]
 LedgerFile = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="FILE", help="Charge this budget, from `budget create`."),

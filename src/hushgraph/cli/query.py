@@ -16,6 +16,7 @@ from hushgraph.cli.answers import (
     show_rows,
     show_table,
 )
+from hushgraph.cli.options import Encoding
 from hushgraph.cli.output import JsonFlag, print_estimate, print_json
 from hushgraph.cli.tables import CsvFlag, print_csv, print_table
 from hushgraph.errors import InputError
@@ -44,6 +45,7 @@ def query(
         float | None,
         typer.Option(metavar="ACCURACY", help="List a sparse weighted graph instead. Try 0.5."),
     ] = None,
+    encoding: Encoding = None,
     joint: JointFlag = False,
     plot: PlotFile = None,
     overwrite: OverwriteFlag = False,
@@ -68,12 +70,12 @@ def query(
         _show_sparse_graph(release, sparsify, style)
         return
     if groups:
-        assigned = read_groups(groups, column=group_column, known=release.roster)
+        assigned = read_groups(groups, column=group_column, known=release.roster, encoding=encoding)
         show_table(release.table(assigned), style, joint, plot)
         return
 
     def labels(path: Path) -> list[str]:
-        return read_labels(path, known=release.roster)
+        return read_labels(path, known=release.roster, encoding=encoding)
 
     others = labels(to) if to else None
     paths = sets or []

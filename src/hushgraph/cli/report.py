@@ -34,7 +34,7 @@ def report(
     check_destination(out, overwrite, inputs=[source.graph, groups, ledger])
     budget = open_ledger(ledger)
     assigned = source.read_groups(groups, group_column)
-    graph = source.load(nodes=assigned)
+    graph = source.load_for_cuts(assigned)
     made = make_report(graph, assigned, epsilon=epsilon, title=title, ledger=budget)
     made.save(out, overwrite=overwrite)
     if as_json:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from hushgraph.cli.options import Epsilon, LabelColumn, LedgerFile, open_ledger
+from hushgraph.cli.options import Encoding, Epsilon, LabelColumn, LedgerFile, open_ledger
 from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
 from hushgraph.errors import InputError
 
@@ -47,6 +47,7 @@ def create(
         typer.Option(metavar="TIME", help="How long each round stays open: 90s, 30m, 12h or 2d."),
     ] = None,
     label_column: LabelColumn = None,
+    encoding: Encoding = None,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -56,7 +57,7 @@ def create(
     from hushgraph.roster import Roster
     from hushgraph.study.operating import create_study
 
-    roster = Roster.of(read_labels(nodes, column=label_column))
+    roster = Roster.of(read_labels(nodes, column=label_column, encoding=encoding))
     path = folder / "invitations.csv"
     with writing_invitations(path) as invitations:
         invitations |= create_study(

@@ -47,7 +47,7 @@ def group_table(
     """
     check_graph(graph)
     exact = exact_epsilon(epsilon)
-    grid = Grid.of(checked_max_weight(max_weight), exact, _STEPS)
+    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _STEPS)
     names, group_of = partition(graph.roster, groups)
     noise = DiscreteLaplace(grid.top / exact)
     privacy, source = spend(
@@ -94,7 +94,7 @@ def answer_cuts(
     """
     check_graph(graph)
     exact, slack = exact_epsilon(epsilon), exact_delta(delta)
-    grid = Grid.of(checked_max_weight(max_weight), exact, _STEPS)
+    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _STEPS)
     if not (found := node_sets(graph.roster, sets)):
         raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
     rows = memberships(graph.size, found)

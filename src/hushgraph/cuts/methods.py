@@ -95,7 +95,7 @@ def release_cuts(
     if graph.size < 2:
         raise InputError(f"A release needs 2 nodes or more, not {graph.size}. Check the roster.")
     sets = None if workload is None else node_sets(graph.roster, workload)
-    amounts = exact_epsilon(epsilon), exact_delta(delta), checked_max_weight(max_weight)
+    amounts = exact_epsilon(epsilon), exact_delta(delta), checked_max_weight(graph, max_weight)
     request = Request(graph.size, *amounts, rows, rate, sparsifier, sets, rounds)
     name = choose_method(request) if method == "auto" else method
     chosen = _checked_method(name, request)

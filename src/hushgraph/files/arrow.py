@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.files.cells import text_of
+from hushgraph.files.cells import BREAK, text_of
 from hushgraph.files.table import Table, encode
-from hushgraph.files.texts import distinct, every, from_numpy, shortest, strings, to_numpy
+from hushgraph.files.texts import chunked, distinct, every, from_numpy, holds, strings, to_numpy
 
 
 class ArrowTable(Table):
@@ -25,41 +25,76 @@ class ArrowTable(Table):
     def __len__(self) -> int:
         return len(self._columns[0]) if self._columns else 0
 
+    def column(self, column: int) -> pa.ChunkedArray:
+        """A column as it is stored."""
+        # A header in a comment may name more columns than the rows have.
+        absent = column >= self.width
+        return pa.chunked_array([pa.nulls(len(self))]) if absent else self._columns[column]
+
     def cells(self, column: int, rows: slice = slice(None)) -> list[str]:
         start, stop, step = rows.indices(len(self))
-        cells = self._columns[column].slice(start, max(stop - start, 0))
-        return _texts(every(cells, step) if step > 1 else cells)
+        cells = self.column(column).slice(start, max(stop - start, 0))
+        return python_texts(every(cells, step) if step > 1 else cells)
+
+    def overflow(self, width: int, start: int) -> int | None:
+        beyond = (_lengths(self.texts(column, start)) for column in range(width, self.width))
+        rows = np.flatnonzero(sum(beyond))
+        return start + int(rows[0]) if len(rows) else None
 
     def encode(self, columns: Sequence[int], start: int = 0) -> tuple[list[str], Ints]:
-        chosen = [_decoded(self._columns[column].slice(start)) for column in columns]
-        kinds = {cells.type for cells in chosen}
-        if len(kinds) > 1 or len(self) <= start or pa.types.is_nested(chosen[0].type):
+        chosen = [_decoded(self.column(column).slice(start)) for column in columns]
+        if len(self) <= start or any(pa.types.is_nested(cells.type) for cells in chosen):
             return super().encode(columns, start)
-        joined = pa.chunked_array([chunk for cells in chosen for chunk in cells.chunks], *kinds)
-        values, codes = distinct(joined)
-        texts = _texts(values)
+        if len({cells.type for cells in chosen}) > 1:
+            chosen = [self.texts(column, start) for column in columns]
+        values, codes = distinct(pa.chunked_array([c for cells in chosen for c in cells.chunks]))
+        texts = python_texts(values)
         if not _is_clean(values):
             texts, merged = encode(texts)
             codes = merged[codes]
         return texts, codes.reshape(len(columns), -1)
 
+    def texts(self, column: int, start: int) -> pa.ChunkedArray:
+        cells = _decoded(self.column(column).slice(start))
+        if not (is_text(cells.type) or pa.types.is_integer(cells.type) or _is_time(cells.type)):
+            texts, (codes,) = self.encode([column], start)
+            return chunked(texts).take(from_numpy(codes))
+        cells = cells.cast(pa.string())
+        return pc.fill_null(cells, strings([""])[0]) if cells.null_count else cells
+
+    def holds(self, column: int, start: int, characters: str) -> bool:
+        cells = _decoded(self.column(column).slice(start))
+        if pa.types.is_nested(cells.type):
+            return True
+        if pa.types.is_primitive(cells.type):
+            return False
+        return holds(cells if is_text(cells.type) else self.texts(column, start), characters)
+
     def plain_numbers(self, column: int, start: int) -> Floats | None:
         try:
-            numbers = _decoded(self._columns[column].slice(start)).cast(pa.float64(), safe=False)
+            numbers = _decoded(self.column(column).slice(start)).cast(pa.float64(), safe=False)
         except pa.ArrowException:
             return None
         return None if numbers.null_count else to_numpy(numbers.combine_chunks())
 
     def holds_numbers(self, column: int) -> bool:
         """Does the column hold numbers, not text?"""
-        kind = _decoded(self._columns[column].slice(0, 0)).type
+        kind = _decoded(self.column(column).slice(0, 0)).type
         return pa.types.is_integer(kind) or pa.types.is_floating(kind)
 
 
 def read_regular_text(
-    body: memoryview, top: Sequence[Sequence[str]], separator: str, width: int, quoted: bool
+    body: memoryview,
+    top: Sequence[Sequence[str]],
+    separator: str,
+    width: int,
+    quoted: bool,
+    own: bool,
 ) -> ArrowTable | None:
-    """Parse the rows below `top`, or give None unless each has `width` cells."""
+    """Parse the rows below `top`, or give None unless each has `width` cells.
+
+    If lines are split at their `own` separators, each must also show this one.
+    """
     from pyarrow import csv
 
     names = [str(column) for column in range(width)]
@@ -68,19 +103,20 @@ def read_regular_text(
             pa.BufferReader(pa.py_buffer(body)),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
             csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
     if separator == " ":
         # An empty cell is a run of spaces, and shifts the cells after it.
-        if any(shortest(cells) == 0 for cells in table.columns):
+        if any(pc.min(pc.binary_length(cells)).as_py() == 0 for cells in table.columns):
             return None
-    elif shortest(pc.ascii_trim_whitespace(table.column(0))) == 0:
-        filled = sum(_lengths(pc.ascii_trim_whitespace(cells)) for cells in table.columns)
-        table = table.take(from_numpy(np.flatnonzero(filled)))
-    if quoted and any(_any(pc.match_substring_regex(c, '^ +"|[\r\n]')) for c in table.columns):
-        # Arrow takes a quote after a space as text, and an unclosed one as a long last cell.
+    elif pc.min(pc.binary_length(pc.ascii_trim_whitespace(table.column(0)))).as_py() == 0:
+        table = table.take(from_numpy(np.flatnonzero(sum(map(_lengths, table.columns)))))
+    # Arrow takes a quote after a space as text, and an unclosed one as a long last cell.
+    if quoted and any(holds(c, "\r\n") or _matches(c, '"', '^ +"') for c in table.columns):
+        return None
+    if own and separator != " " and _may_show_another_separator(table.columns, separator):
         return None
     columns = [cells.chunks for cells in table.columns]
     columns += [[pa.nulls(len(table), pa.string())]] * (max(map(len, top), default=0) - width)
@@ -90,22 +126,41 @@ def read_regular_text(
     return ArrowTable(columns)
 
 
+def _may_show_another_separator(columns: Sequence[pa.ChunkedArray], separator: str) -> bool:
+    """Could `separator_of` find another in some line than the one that it was split at?"""
+    first, second = columns[:2]
+    if _matches(first, ";|{(,", r"[;|{]|\([^)]*$|,\S|,$"):
+        return True
+    if holds(first, " ") and pc.min(first).as_py() < ":" and _matches(first, " ", r"^ *\d+ +\d+"):
+        return True
+    others = separator == "," and any(holds(cells, ";|") for cells in columns)
+    return others and _matches(second, " ", "^ ")
+
+
 def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
-    return cells.cast(pa.string()) if pa.types.is_null(cells.type) else cells
+    if isinstance(cells.type, pa.BaseExtensionType):
+        cells = cells.cast(cells.type.storage_type)
+    viewed = pa.types.is_null(cells.type) or pa.types.is_string_view(cells.type)
+    return cells.cast(pa.string()) if viewed else cells
 
 
 def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
-def _texts(cells: Any) -> list[str]:
+def _is_time(kind: pa.DataType) -> bool:
+    return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
+
+
+def python_texts(cells: Any) -> list[str]:
+    """The text of each cell of an array."""
+    if pa.types.is_temporal(cells.type):
+        cells = cells.cast(pa.string(), safe=False)
     if is_text(cells.type) and not cells.null_count:
         return pc.utf8_trim_whitespace(cells).to_pylist()
-    if pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type):
-        cells = cells.cast(pa.string(), safe=False)
-    return list(map(text_of, cells.to_pylist()))
+    return [text_of(cell).strip(BREAK) for cell in cells.to_pylist()]
 
 
 def _is_clean(values: pa.Array) -> bool:
@@ -115,9 +170,10 @@ def _is_clean(values: pa.Array) -> bool:
     return pc.utf8_trim_whitespace(values).equals(values)
 
 
-def _any(flags: pa.ChunkedArray) -> bool:
-    return bool(pc.any(flags).as_py())
+def _matches(cells: pa.ChunkedArray, characters: str, pattern: str) -> bool:
+    """Does a cell match a pattern, which takes one of these characters?"""
+    return holds(cells, characters) and pc.any(pc.match_substring_regex(cells, pattern)).as_py()
 
 
 def _lengths(cells: pa.ChunkedArray) -> Ints:
-    return to_numpy(pc.binary_length(cells).combine_chunks())
+    return to_numpy(pc.binary_length(pc.utf8_trim_whitespace(cells)).combine_chunks())

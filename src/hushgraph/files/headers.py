@@ -1,11 +1,11 @@
-"""How a header differs from the rows below it."""
+"""What the names of columns say."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 
-from hushgraph.files.cells import is_moment, is_number, words
-from hushgraph.files.table import Table
+from hushgraph.files.cells import words
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -13,12 +13,12 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(word + ending for word in text.split() for ending in ("", "s"))
 
 
-PERSON = vocabulary(
-    "id ids uid userid nodeid identifier node vertex vertices label name fullname username person "
+NOMINEE = vocabulary("friend alter contact neighbor neighbour nominee nomination choice colleague")
+PERSON = NOMINEE - {"choice", "choices"} | vocabulary(
+    "id uid userid nodeid identifier node vertex vertices label name fullname username person "
     "people user member employee staff participant student pupil patient customer client account "
-    "actor author agent character contact neighbor neighbour friend email mail address login "
-    "handle roster individual respondent worker colleague player entity device phone "
-    "nom nombre nome naam navn namn mitarbeiter"
+    "actor author agent character email mail address addresses login handle roster individual "
+    "respondent worker player entity device phone nom nombre nome naam navn namn mitarbeiter"
 )
 GROUP = vocabulary(
     "group department dept team class community division unit office site category cluster role "
@@ -27,8 +27,23 @@ GROUP = vocabulary(
 QUALIFIER = vocabulary(
     "full first last display screen work number no nr num code key list of emp e"
 )
+FACT = vocabulary(
+    "time timestamp date datetime day year month t ts when sent received weight amount count value "
+    "duration subject body type kind index row unnamed edge message transaction rating score"
+)
 
-_SHAPES: tuple[Callable[[str], bool], ...] = (is_number, is_moment, lambda cell: "@" in cell)
+_ROLES = [
+    (vocabulary(first), vocabulary(second))
+    for first, second in [
+        ("source src sourceid quelle", "target dst dest destination tgt trg targetid sink ziel"),
+        ("from sender fromid von origin", "to recipient receiver toid nach an destination"),
+        ("caller payer follower ego mentor", "callee called payee followee followed alter mentee"),
+        ("buyer lender parent citing tail", "seller borrower child cited head"),
+    ]
+]
+_STEMS = PERSON | QUALIFIER | vocabulary("v var x col column")
+_SIDES = vocabulary("1/2 0/1 a/b i/j u/v x/y one/two first/second left/right start/end")
+_COPIES = [vocabulary("cc kopie"), vocabulary("bcc cci")]
 
 
 def names_one_of(cell: str, kind: frozenset[str]) -> bool:
@@ -37,17 +52,36 @@ def names_one_of(cell: str, kind: frozenset[str]) -> bool:
     return bool(found & kind) and found <= kind | PERSON | QUALIFIER and "@" not in cell
 
 
-def stands_out(table: Table, row: int, column: int, least: int = 2) -> bool:
-    """Is this cell a word above a column of numbers, dates or e-mail addresses?"""
-    cells = table.head[row]
-    if column >= len(cells) or not any(map(str.isalpha, cells[column])):
-        return False
-    shapes = [shape for shape in _SHAPES if not shape(cells[column])]
-    below = [cell for cell in table.sample(column, row + 1, 500) if cell]
-    return len(below) >= least and any(all(map(shape, below)) for shape in shapes)
+def stem(name: str) -> str:
+    """A name without its numbers, which "alter1" and "Alter 2" share."""
+    return " ".join(word for word in words(name) if not word.isdecimal())
 
 
-def is_title(rows: Sequence[Sequence[str]], row: int) -> bool:
-    """Is this a lone phrase above wider rows?"""
-    filled = [cell for cell in rows[row] if cell]
-    return len(filled) == 1 and row + 1 < len(rows) and not is_number(filled[0])
+def names_weight(name: str) -> bool:
+    return re.fullmatch(r"(?i)[#%]?((edge|tie)[ _.-]?)?weights?", name) is not None
+
+
+def shared_stem(one: str, other: str) -> list[str]:
+    """The words that the names of two sides share, as "person" in person_a and person_b."""
+    shared = [word for word in words(one) if word in words(other)]
+    sides = "/".join(" ".join(w for w in words(name) if w not in shared) for name in (one, other))
+    return shared if sides in _SIDES and set(shared) <= _STEMS and "@" not in one else []
+
+
+def named_ends(names: Sequence[str]) -> list[int]:
+    """The sender's column and then the recipients', if their names say so, as From, To and Cc."""
+    stems = [stem(name) if "@" not in name else "" for name in names[:1000]]
+    for senders, recipients in _ROLES:
+        # Of source_id, source_name and source_team, the first names a person best.
+        first = [i for i, name in enumerate(names[:1000]) if names_one_of(name, senders)]
+        second = [i for i, name in enumerate(stems) if names_one_of(name, recipients)]
+        if first and second and first[0] != second[0]:
+            chosen = [stems[second[0]]]
+            qualifiers = set(chosen[0].split()) - recipients
+            for copy in _COPIES:
+                copies = [
+                    x for x in stems if copy & {*x.split()} and names_one_of(x, copy | recipients)
+                ]
+                chosen += sorted(copies, key=lambda name: not qualifiers <= {*name.split()})[:1]
+            return [first[0], *(i for name in chosen for i, x in enumerate(stems) if x == name)]
+    return []

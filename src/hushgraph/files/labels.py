@@ -6,15 +6,15 @@ A roster is public, so how it is read depends on its own content and never on an
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from hushgraph.errors import InputError
-from hushgraph.files.cells import is_number, words
-from hushgraph.files.headers import GROUP, PERSON, is_title, names_one_of, stands_out, vocabulary
-from hushgraph.files.opening import FilePath, reading
+from hushgraph.files.cells import is_moment, is_number, one_spelling, words
+from hushgraph.files.headers import GROUP, PERSON, named_ends, names_one_of, vocabulary
+from hushgraph.files.opening import FilePath, is_parquet, is_workbook, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
-from hushgraph.files.text import WHOLE_LINES, choose_separator
+from hushgraph.files.text import WHOLE_LINES, commonest_separator, without_comments
 
 # Unlike "staff" or "office", these are never the name of a group.
 _SURE_NAMES = vocabulary(
@@ -22,6 +22,10 @@ _SURE_NAMES = vocabulary(
 )
 _CAPTION = vocabulary("staff list roster export exported report people employee member directory")
 NO_GROUP = "(no group)"
+OWN_ROSTER = (
+    "A list of ties cannot be the roster: a person with one tie would be on it only because of "
+    "that tie. Give a staff list, or --nodes private."
+)
 
 
 def read_labels(
@@ -30,6 +34,7 @@ def read_labels(
     column: str | int | None = None,
     allow_empty: bool = False,
     known: Container[str] | None = None,
+    encoding: str | None = None,
 ) -> list[str]:
     """Read distinct labels: one a line, or a table's `column`, with or without a header.
 
@@ -43,11 +48,13 @@ def read_labels(
             return WHOLE_LINES
         return _choose_list_separator(lines)
 
-    with reading(path) as data:
-        table = read_table(data, choose=choose, known=known or (), topics=PERSON | GROUP)
+    with reading(path, encoding) as data:
+        table = _read_list(data, choose, known or ())
         names, start = _layout(table, known or (), named=[column])
         first = _label_column(table, names, start, column, known)
         labels = _labels(table, first, start) if len(table) > start else []
+        if known is None and first in named_ends(names) and len(set(labels)) < len(labels):
+            raise InputError(OWN_ROSTER)
         if not labels and not allow_empty:
             raise InputError("The file lists nobody. Write one label a line.")
         return list(dict.fromkeys(labels))
@@ -59,8 +66,11 @@ def read_groups(
     column: str | int | None = None,
     label_column: str | int | None = None,
     known: Container[str] | None = None,
+    encoding: str | None = None,
 ) -> dict[str, str]:
     """Read each person's group from a table. A few blank groups become "(no group)".
+
+    Groups that differ only in letter case, spacing or Unicode form take their commonest spelling.
 
     Parameters
     ----------
@@ -71,9 +81,11 @@ def read_groups(
         The labels' column, likewise. By default the first.
     known
         Public labels, such as a release's roster, by which to find the labels' column.
+    encoding
+        The file's encoding, such as "cp1252", if it is not UTF-8.
     """
-    with reading(path) as data:
-        table = read_table(data, topics=PERSON | GROUP)
+    with reading(path, encoding) as data:
+        table = _read_list(data, commonest_separator, ())
         names, start = _layout(table, (), named=[column, label_column])
         if table.width < 2 or len(table) <= start:
             raise InputError("The file needs two columns: each person's label, then their group.")
@@ -87,6 +99,9 @@ def read_groups(
         labels, values = _labels(table, first, start), _groups(table, second, start)
         if table.separator == " " and column is None and not names and not first:
             values = _with_spaces(table, start, labels, values)
+        if first in named_ends(names) and second in named_ends(names):
+            raise InputError(OWN_ROSTER)
+        values = one_spelling(values)
         groups: dict[str, str] = {}
         for row, (label, group) in enumerate(zip(labels, values, strict=True), start):
             if groups.setdefault(label, group) != group:
@@ -96,6 +111,14 @@ def read_groups(
                     "column with --label-column (label_column= in Python)."
                 )
         return groups
+
+
+def _read_list(data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]) -> Table:
+    lines = data[:50_000].splitlines()
+    if 2 * sum(line[:1].isdigit() for line in lines) > len(lines):
+        # Among numbers, "#note" is a comment and no label.
+        data = data if is_workbook(data) or is_parquet(data) else without_comments(data, known)
+    return read_table(data, choose=choose, known=known, topics=PERSON | GROUP)
 
 
 def _with_spaces(table: Table, start: int, labels: list[str], groups: list[str]) -> list[str]:
@@ -118,7 +141,7 @@ def _is_id(word: str) -> bool:
 
 
 def _choose_list_separator(lines: Sequence[str]) -> str:
-    separator = choose_separator(lines)
+    separator = commonest_separator(lines)
     rows = [re.sub(r'"[^"]*"', lambda m: re.sub(r"\W", "_", m[0]), line) for line in lines]
     if separator != " ":
         if separator != "," or any(re.search(r",(?! )", row) for row in rows):
@@ -166,16 +189,32 @@ def _layout(
         heading = wide or " " in row[0] or names_one_of(row[0], PERSON)
         if heading and below[0].lower() in _SURE_NAMES and below[0] not in known:
             return below, index + 2
-        if not (wide and is_title(rows, index)) and _is_header(table, index, chosen):
+        if not (wide and _is_title(rows, index)) and _is_header(table, index, chosen):
             return row, index + 1
-        if not is_title(rows, index):
+        if not _is_title(rows, index):
             break
-        if titles == index and (_is_caption(row[-1]) or (wide and stands_out(table, index, 0))):
+        if titles == index and (_is_caption(row[-1]) or (wide and _stands_out(table, index, 0))):
             titles += 1
         elif not wide:
             # With no header below it, this is a person.
             break
     return [], titles
+
+
+def _stands_out(table: Table, row: int, column: int) -> bool:
+    """Is this cell a word above a column of numbers, dates or e-mail addresses?"""
+    cells = table.head[row]
+    if column >= len(cells) or not any(map(str.isalpha, cells[column])):
+        return False
+    shapes = [x for x in (is_number, is_moment, lambda cell: "@" in cell) if not x(cells[column])]
+    below = [cell for cell in table.sample(column, row + 1, 500) if cell]
+    return len(below) > 1 and any(all(map(shape, below)) for shape in shapes)
+
+
+def _is_title(rows: Sequence[Sequence[str]], row: int) -> bool:
+    """Is this a lone phrase above wider rows?"""
+    filled = [cell for cell in rows[row] if cell]
+    return len(filled) == 1 and row + 1 < len(rows) and not is_number(filled[0])
 
 
 def _is_caption(text: str) -> bool:
@@ -213,16 +252,16 @@ def _is_header(table: Table, index: int, chosen: Container[str]) -> bool:
     row = table.head[index]
     if is_number(row[0]):
         return False
-    if names_one_of(row[0], PERSON | GROUP) or (index == 0 and not row[0]):
+    if names_one_of(row[0], PERSON | GROUP) or (index == 0 and not row[0]) or 0 in named_ends(row):
         return True
-    if stands_out(table, index, 0) or row[0].casefold() in chosen:
+    if _stands_out(table, index, 0) or row[0].casefold() in chosen:
         return True
     for column, cell in enumerate(row[1:], 1):
         named = cell.casefold() in chosen and not cell.isdecimal()
         if named or _SURE_NAMES.issuperset(words(cell) or [""]):
             if cell not in table.cells(column, slice(index + 1, None)):
                 return True
-        elif stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
+        elif _stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
             return True
     return False
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import gzip
 import io
 import os
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -22,12 +24,34 @@ MAX_CELLS = 500_000_000
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[bytes]:
-    """Give a file's unpacked bytes, and put its name on any complaint about them."""
+def reading(path: FilePath, encoding: str | None = None) -> Iterator[bytes]:
+    """Give a file's unpacked bytes, with text as UTF-8, and put its name on any complaint."""
     try:
-        yield _read_bytes(Path(path))
+        yield _as_utf8(_read_bytes(Path(path)), encoding)
     except InputError as error:
         raise InputError(f"{os.fspath(path)}: {error}") from None
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    if (
+        encoding is None
+        or data.startswith(codecs.BOM_UTF8)
+        or is_workbook(data)
+        or is_parquet(data)
+    ):
+        return data.removeprefix(codecs.BOM_UTF8)
+    # An XML declaration would go on naming the old encoding.
+    return re.sub(r"\A<\?xml[^>]*>", "", decode(data, encoding)).encode(errors="replace")
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
+def is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15")
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -90,20 +114,21 @@ def damaged(kind: str, cause: object) -> InputError:
     return InputError(f"This is not a whole, valid {kind} file ({cause}). Export or copy it again.")
 
 
-def decode(data: bytes) -> str:
-    """Turn UTF-8 bytes into text."""
+def decode(data: bytes, encoding: str = "UTF-8") -> str:
+    """Turn bytes into text."""
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise not_text(line) from None
+        return data.decode(encoding)
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding of text. Try cp1252.") from None
+    except UnicodeError as error:
+        raise not_text(data.count(b"\n", 0, getattr(error, "start", 0)) + 1, encoding) from None
 
 
-def not_text(line: int) -> InputError:
-    """The complaint about bytes that are not UTF-8 text."""
+def not_text(line: int, encoding: str = "UTF-8") -> InputError:
+    """The complaint about bytes that are not text."""
     return InputError(
-        f"The file is damaged or is not UTF-8 text, from line {line}. "
-        'Unpack it if it is an archive, or save it again as UTF-8 ("CSV UTF-8" in Excel).'
+        f"The file is damaged or is not {encoding} text, from line {line}. Name its encoding, as "
+        "in --encoding cp1252 for Excel's plain CSV (encoding= in Python), or save it as UTF-8."
     )
 
 

@@ -28,8 +28,8 @@ def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
         if sheet is not None:
             found = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
         else:
-            found = [name for name in shown if len(shown) == 1 or load(name).end]
-            found = [name for name in found if topics & set(words(name))] or found or shown[:1]
+            named = [name for name in shown if topics & set(words(name))] or shown
+            found = [name for name in named if len(named) == 1 or load(name).end] or named[:1]
         if len(found) != 1:
             raise InputError(
                 f"The workbook has the sheets {', '.join(map(repr, shown))}. Name one with --sheet "
@@ -51,8 +51,11 @@ def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
         raise damaged("xlsx", error) from None
     margin = content.start[1] if content.start else 0
     rows = {n: list(map(text_of, row[margin:])) for n, row in enumerate(cells, 1)}
-    numbers = [n for n, row in rows.items() if any(row) and not row[0].startswith("# ")]
+    numbers = [n for n, row in rows.items() if next(filter(None, row), "# ")[:2] != "# "]
     table = RowTable(rows[number] for number in numbers)
+    table.indented = [
+        i for i, n in enumerate(numbers) if not rows[n][0] and len({*rows[n], ""}) > 2
+    ]
     table.kind, table.place = f"workbook, sheet {found[0]!r}", lambda row: f"row {numbers[row]}"
     return table
 

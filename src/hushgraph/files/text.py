@@ -2,30 +2,85 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.cells import is_number
-from hushgraph.files.opening import decode, not_text
+from hushgraph.files.opening import MAX_BYTES, decode, not_text
 from hushgraph.files.table import HEAD_ROWS, RowTable, Table
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 WHOLE_LINES = "\n"
+OWN = ""
+"""Given as the separator, splits each line at the one that it shows itself."""
 ARROW_FROM_BYTES = 400_000
 """Below this size, Python parses a file in less time than Arrow takes to load."""
 
 # A mark that runs into a word may begin a label, as in "#general".
 _COMMENT = re.compile(r"\s*(#|%|//)([\s#%=*-]|$)")
-_COMMENT_AMONG_NUMBERS = re.compile(r"\s*(#(?![,;])|%|//)")
+_STATED = re.compile(r'"?sep=(.)"?[,;\s]*$', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
-_ATTRIBUTES = re.compile(r"(\S+) (\S+) (\{.*\})\s*")
+_FIRST_MARK = re.compile(r"[;|]|,(?! )")
+_NETWORKX = re.compile(r'(\([^()]*\)|[^\s,;|"]+) (\([^()]*\)|[^\s,;|"]+)(?: (\{.*\}))? *')
+_WEIGHTED_PAIR = re.compile(r" *\d+ +\d+[ \t]+[-\d.,]+ *")
+
+
+def separator_of(line: str) -> str:
+    """The separator that a line shows: a tab, or else its first ; | or comma, or else spaces.
+
+    A comma with a space after it, as in "Fox, R;Kite, R", counts only if there is no other mark.
+    """
+    if " " in line and (_NETWORKX.fullmatch(line) or _WEIGHTED_PAIR.fullmatch(line)):
+        return " "
+    line = _QUOTED.sub("q", line) if '"' in line else line
+    if "\t" in line:
+        return "\t"
+    if mark := _FIRST_MARK.search(line):
+        return mark[0]
+    return "," if "," in line else " " if " " in line.strip() else WHOLE_LINES
+
+
+def commonest_separator(lines: Sequence[str]) -> str:
+    """The separator of a public table, whose rows may have a say."""
+    counts = Counter(map(separator_of, lines))
+    if counts["\t"] and counts[" "] and len({len(line.split()) for line in lines}) == 1:
+        return " "
+    # Titles and names hold spaces too, so half of the lines are enough for another mark.
+    best = max("\t;|,", key=counts.__getitem__)
+    return best if counts[best] and 2 * counts[best] >= min(counts[" "], len(lines) - 2) else " "
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """A line's cells."""
+    if separator == WHOLE_LINES:
+        whole = re.fullmatch(r'"((?:[^"]|"")*)"', line.strip())
+        cells = [whole[1].replace('""', '"') if whole else line]
+    elif separator == " " and ("{" in line or "(" in line) and (edge := _NETWORKX.fullmatch(line)):
+        cells = list(edge.groups(""))
+    elif '"' in line:
+        line = line.replace("\t", " ").strip() if separator == " " else line
+        # One more line end shows in the last cell if a quote is left open.
+        cells = next(csv.reader([line + "\n"], delimiter=separator, skipinitialspace=True))
+        if cells[-1].endswith("\n"):
+            return [*map(str.strip, cells[:-1]), cells[-1]]
+    elif separator == " ":
+        # A no-break space belongs to its label.
+        cells = re.findall(r"[^ \t]+", line)
+    else:
+        cells = line.split(separator)
+    return list(map(str.strip, cells))
+
+
+def without_comments(data: bytes, known: Container[str]) -> bytes:
+    """Empty each line that begins with # or %, unless its first word is a `known` label."""
+    marked = re.compile(rb"(?<![^\r\n])[ \t]*([#%](?![,;])[^\s,;|]*)[^\r\n]*")
+    return marked.sub(lambda line: line[0] if decode(line[1]) in known else b"", data)
 
 
 def read_text_table(
@@ -35,63 +90,41 @@ def read_text_table(
 
     A line that begins with a `known` label is never a comment.
     """
-    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    data = data.removesuffix(b"\x1a")
     if not data.isascii():
         decode(data)
     if (zero := data.find(b"\0")) >= 0:
         raise not_text(data.count(b"\n", 0, zero) + 1)
+    # A message to all staff is one cell.
+    csv.field_size_limit(MAX_BYTES - 1)
     text = _Text(data, choose, known)
-    table = text.read_quickly() or RowTable(row for _, row in text.rows())
-    table.kind = f"text, separated by {SEPARATORS.get(text.separator, 'lines')}"
+    table = text.read_quickly() or _row_table(text.rows())
+    shown = text.separator or next(iter(table.separators[-1:]), WHOLE_LINES)
+    table.kind = f"text, separated by {SEPARATORS.get(shown, 'lines')}"
     table.separator, table.comments, table.place = text.separator, text.comments, text.place
+    table.quoted = data.startswith(b'"')
+    table.bare_na = table.quoted and b'"NA"' not in data
     return table
 
 
-def choose_separator(lines: Sequence[str]) -> str:
-    """The mark that splits most lines, or else a space."""
-    lines = [_QUOTED.sub("q", line) for line in lines]
-    if _most([_is_spaced(line) for line in lines]):
-        return " "
+def _row_table(rows: Iterator[_Row]) -> Table:
+    separators: list[str] = []
+    spans: list[tuple[int, list[str]]] = []
 
-    def fit(mark: str) -> tuple[bool, int]:
-        count = sum(mark in line for line in lines)
-        # "a,b,x;y" has a list in its last cell, while "Fox, R;Kite, R" has commas in its names.
-        inside = mark != "," and _most([bool(re.match(rf"[^{mark}]*,\S", x)) for x in lines])
-        return 2 * count >= len(lines), count - inside
+    def noted() -> Iterator[list[str]]:
+        for index, (_, separator, cells, more) in enumerate(rows):
+            separators.append(separator)
+            if more:
+                spans.append((index, more))
+            yield cells
 
-    marks = [mark for mark in "\t;|," if any(mark in line for line in lines)]
-    best = max(marks, key=fit, default=" ")
-    if best == "\t" and all(len(line.split()) == len(lines[0].split()) for line in lines):
-        # Tabs on some lines and spaces on others.
-        return "\t" if all("\t" in line or " " not in line for line in lines) else " "
-    if best == " " or fit(best)[0]:
-        return best
-    # A long title can outnumber a short table, but a table of spaces has them on every line.
-    return best if any(best in line and " " not in line.strip() for line in lines) else " "
+    table = RowTable(noted())
+    table.separators, table.spans = separators, spans
+    return table
 
 
-def _is_spaced(line: str) -> bool:
-    """Do spaces split this line, though it holds tabs or commas too?"""
-    cells = line.split()
-    numbers = len(cells) > 2 and all(is_number(cell) and cell[-1] != "," for cell in cells)
-    spaced = any(" " in part.strip() for part in line.split("\t"))
-    return (numbers and spaced and "," not in cells[0]) or bool(_ATTRIBUTES.fullmatch(line))
-
-
-def _split_at_blanks(line: str) -> list[str]:
-    """A no-break space belongs to its label."""
-    return line.split() if line.isascii() else re.findall(r"[^ \t\r\n]+", line)
-
-
-def _single_spaced(data: bytes) -> bytes:
-    """Leave one space between cells, and none at either end of a line."""
-    codes = np.frombuffer(b"\n" + data.replace(b"\t", b" ") + b"\n", np.uint8)
-    codes = codes[:-1][(codes[:-1] != ord(" ")) | (codes[1:] > ord(" "))]
-    return codes.tobytes().replace(b"\n ", b"\n").replace(b"\r ", b"\r")
-
-
-def _most(flags: Sequence[bool]) -> bool:
-    return 2 * sum(flags) > len(flags)
+# The number of a row's first line, the separator that it shows, its cells, and its further lines.
+_Row = tuple[int, str, list[str], list[str] | None]
 
 
 class _Text:
@@ -99,18 +132,22 @@ class _Text:
         self, data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]
     ) -> None:
         self._data, self._known = data, known
-        start = list(islice(filter(str.strip, self._lines()), 1000))
-        stated = re.match(r'"?sep=(.)"?[,;\s]*$', start[0], re.IGNORECASE) if start else None
-        self._stated = start[0] if stated else None
-        lines = [line for line in start[bool(stated) :] if not _COMMENT_AMONG_NUMBERS.match(line)]
-        numeric = _most([re.match(r'\s*"?\d+\b', line) is not None for line in lines])
-        self._comment = _COMMENT_AMONG_NUMBERS if numeric else _COMMENT
-        body = [line for line in start[bool(stated) :] if not self._is_comment(line)]
-        self.comments = start[bool(stated) : start.index(body[0])] if body else []
-        self.separator = stated[1] if stated else choose([line.strip("\r\n") for line in body])
+        start = [line.rstrip("\r\n") for line in islice(filter(str.strip, self._lines()), 1000)]
+        stated = next(filter(None, map(_STATED.match, start)), None)
+        if stated and stated.string != start[0]:
+            raise InputError(f"{stated[0]!r} belongs on the first line. Move it, or delete it.")
+        self._stated = stated and stated.string
+        self.comments: list[tuple[int, str]] = []
+        body: list[str] = []
+        for line in start[bool(stated) :]:
+            if self._is_comment(line):
+                self.comments.append((len(body), line))
+            elif line.strip(" \t,;|"):
+                body.append(line)
+        self.separator = stated[1] if stated else choose(body)
 
     def _is_comment(self, line: str) -> bool:
-        if not self._comment.match(line):
+        if not _COMMENT.match(line):
             return False
         firsts = line, line.split()[0], re.split("[,;\t|]", line)[0]
         return not any(len(cell) > 1 and cell in self._known for cell in map(str.strip, firsts))
@@ -118,73 +155,96 @@ class _Text:
     def _lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="")
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row that holds something, with the number of its first line."""
-        lines = enumerate(self._lines(), 1)
-        separator, marked = self.separator, self._comment.match
-        for number, line in lines:
-            if (marked(line) and self._is_comment(line)) or line == self._stated:
+    def rows(self) -> Iterator[_Row]:
+        """Each row that holds something."""
+        lines, fixed = enumerate(self._lines(), 1), self.separator
+        for number, whole in lines:
+            line, more = whole.rstrip("\r\n"), None
+            if (_COMMENT.match(line) and self._is_comment(line)) or line == self._stated:
                 continue
-            if separator == " " and "{" in line and (match := _ATTRIBUTES.fullmatch(line)):
-                row = list(match.groups())
-            elif '"' in line:
-                row = self._unquote(number, line, lines)
-            elif separator == WHOLE_LINES:
-                row = [line]
-            else:
-                row = _split_at_blanks(line) if separator == " " else line.split(separator)
-            if any(row := [cell.strip() for cell in row]):
-                yield number, row
-
-    def _unquote(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> list[str]:
-        if self.separator == WHOLE_LINES:
-            whole = re.fullmatch(r'"((?:[^"]|"")*)"', line.strip())
-            return [whole[1].replace('""', '"') if whole else line]
-
-        def lines() -> Iterator[str]:
-            yield line.replace("\t", " ").strip() if self.separator == " " else line
-            yield from (text for _, text in rest)
-            raise csv.Error
-
-        try:
-            return next(csv.reader(lines(), delimiter=self.separator, skipinitialspace=True))
-        except csv.Error:
-            raise InputError(
-                f"A quote opens on line {number} and does not close within "
-                f"{csv.field_size_limit():,} characters. Close it or remove it."
-            ) from None
+            shown = fixed if fixed and fixed in line else separator_of(line)
+            if fixed and shown != fixed and line.strip() in self._known:
+                shown = WHOLE_LINES
+            cells = split_line(line, fixed or shown)
+            if cells and cells[-1].endswith("\n"):
+                cells, more = _read_span(number, whole, lines, fixed or shown)
+            if any(cells):
+                yield number, shown, cells, more
 
     def place(self, row: int) -> str:
         return f"line {next(islice(self.rows(), row, None))[0]}"
 
     def read_quickly(self) -> Table | None:
-        """Hand a large file to Arrow, if it is regular below its title and header."""
+        """Hand a large file to Arrow, where that is sure to give the same rows as `rows`."""
         data = self._data
         if len(data) < ARROW_FROM_BYTES:
             return None
         head = list(islice(self.rows(), HEAD_ROWS + 1))
-        if len(head) <= HEAD_ROWS:
+        if len(head) <= HEAD_ROWS or any(more for *_, more in head):
             return None
-        number, row = head.pop()
+        number, shown, probe, _ = head[-1]
+        separator, top = self.separator or shown, [cells for _, _, cells, _ in head[:-1]]
+        if max(map(len, top)) > len(probe) + 100 or (len(probe) < 2 and separator != WHOLE_LINES):
+            return None
         offset = sum(len(line.encode()) for line in islice(self._lines(), number - 1))
-        quoted, spaced = data.find(b'"', offset) >= 0, self.separator == " "
-        if (quoted and self.separator == WHOLE_LINES) or (spaced and data.find(b"{", offset) >= 0):
+        marks, own = _marks_in(data, offset), self.separator == OWN
+        quoted = '"' in marks
+        if marks & {*"#%/"}:
+            comment = rb"[\r\n](?=[ \t]*[#%/])(?=" + _COMMENT.pattern.encode() + rb")[^\r\n]*"
+            if comments := [match[0] for match in re.compile(comment).finditer(data, offset)]:
+                if quoted or not all(self._is_comment(line.decode()) for line in comments):
+                    return None
+                data, offset = re.sub(comment, b"", data[offset:]), 0
+                marks = _marks_in(data, 0)
+        # Marks at which `rows` would split some lines otherwise.
+        unsure = {WHOLE_LINES: '"\x1f', " ": "{(" + ",;|" * own}.get(separator, "")
+        if marks & {*unsure, *"\t" * (own and separator != "\t")} or (own and len(probe) < 2):
             return None
-        if any(data.find(mark, offset) >= 0 for mark in (b"#", b"%", b"/")):
-            comment = rb"[\r\n](?=[ \t]*[#%/])(?=" + self._comment.pattern.encode() + rb")[^\r\n]*"
-            comments = [match[0] for match in re.finditer(comment, data[offset:])]
-            if comments and (quoted or not all(self._is_comment(x.decode()) for x in comments)):
-                return None
-            data, offset = re.sub(comment, b"", data[offset:]) if comments else data[offset:], 0
         from hushgraph.files.arrow import read_regular_text
 
         def parse(body: memoryview) -> Table | None:
             # A separator that does not occur leaves each line whole.
-            separator = "\x1f" if self.separator == WHOLE_LINES else self.separator
-            return read_regular_text(body, [row for _, row in head], separator, len(row), quoted)
+            mark = "\x1f" if separator == WHOLE_LINES else separator
+            return read_regular_text(body, top, mark, len(probe), quoted, own)
 
-        tabs = spaced and data.find(b"\t", offset) >= 0
-        table = None if tabs else parse(memoryview(data)[offset:])
-        if table is None and spaced and not quoted:
-            return parse(memoryview(_single_spaced(data[offset:])))
+        table = None if separator == " " and "\t" in marks else parse(memoryview(data)[offset:])
+        if table is None and separator == " " and not quoted:
+            table = parse(memoryview(_single_spaced(data[offset:])))
+        if table is not None:
+            table.separators = [shown for _, shown, _, _ in head]
         return table
+
+
+def _marks_in(data: bytes, offset: int) -> set[str]:
+    """Which special characters occur. Each block is searched for all while it is in the cache."""
+    marks, step = b'"#%/{(,;|\t\x1f', 1 << 17
+    blocks = range(offset, len(data), step)
+    return {chr(x) for block in blocks for x in marks if data.find(x, block, block + step) >= 0}
+
+
+def _read_span(
+    number: int, first: str, rest: Iterator[tuple[int, str]], separator: str
+) -> tuple[list[str], list[str]]:
+    """The cells of a row whose quote stays open past its first line, and its further lines."""
+    more: list[str] = []
+
+    def lines() -> Iterator[str]:
+        yield first
+        for _, line in rest:
+            more.append(line.rstrip("\r\n"))
+            yield line
+
+    try:
+        cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(
+            f"A quote opens on line {number}, and no quote closes that cell. Close it or remove it."
+        ) from None
+    return list(map(str.strip, cells)), more
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """Leave one space between cells, and none at either end of a line."""
+    codes = np.frombuffer(b"\n" + data.replace(b"\t", b" ") + b"\n", np.uint8)
+    codes = codes[:-1][(codes[:-1] != ord(" ")) | (codes[1:] > ord(" "))]
+    return codes.tobytes().replace(b"\n ", b"\n").replace(b"\r ", b"\r")

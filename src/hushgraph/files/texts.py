@@ -47,7 +47,9 @@ def _has_many(cells: pa.ChunkedArray) -> bool:
     if len(cells) < 1_000_000 or cells.type != pa.string() or cells.null_count:
         return False
     sample = every(cells, len(cells) // 10_000)
-    return len(sample.unique()) > 0.983 * len(sample) and bool(shortest(cells))
+    return len(sample.unique()) > 0.983 * len(sample) and bool(
+        pc.min(pc.binary_length(cells)).as_py()
+    )
 
 
 def _distinct_in_parts(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -90,8 +92,10 @@ def every(cells: pa.ChunkedArray, step: int) -> pa.ChunkedArray:
     return pa.chunked_array(taken, cells.type)
 
 
-def shortest(cells: pa.ChunkedArray) -> int | None:
-    return pc.min(pc.binary_length(cells)).as_py()
+def holds(cells: pa.ChunkedArray, characters: str) -> bool:
+    """May a text hold one of these ASCII characters? The buffers can hold more than the texts."""
+    buffers = (bytes(chunk.buffers()[2] or b"") for chunk in cells.chunks)
+    return any(code in buffer for buffer in buffers for code in characters.encode())
 
 
 def to_numpy(numbers: pa.Array) -> Any:
@@ -101,6 +105,10 @@ def to_numpy(numbers: pa.Array) -> Any:
 def from_numpy(indices: Ints) -> pa.Array:
     buffer = pa.py_buffer(indices.astype(np.int64))
     return pa.Array.from_buffers(pa.int64(), len(indices), [None, buffer])
+
+
+def chunked(cells: Sequence[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([strings(cells)])
 
 
 def strings(cells: Sequence[str]) -> pa.Array:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,14 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import plain, text_of
 from hushgraph.files.table import encode, find_column
 from hushgraph.graph.assembling import Listing
-from hushgraph.graph.columns import check_overlap
-from hushgraph.graph.formats.attributes import edge_weights
+from hushgraph.graph.formats.attributes import as_weights, weigh
 from hushgraph.graph.matrices import from_dense, is_matrix
-from hushgraph.graph.options import NO_WEIGHT, Options
+from hushgraph.graph.options import Options
+from hushgraph.graph.tabular.column_doubts import check_overlap
 from hushgraph.roster import check_node_count
 
 
-def from_rows(obj: Any, options: Options, format: str | None) -> Listing:
+def from_rows(obj: Any, options: Options) -> Listing:
     """List an array or a list: a row for each tie, or a square matrix."""
     if hasattr(obj, "__array__"):
         array = np.asarray(obj)
@@ -30,39 +31,43 @@ def from_rows(obj: Any, options: Options, format: str | None) -> Listing:
         array = _objects(list(obj))
     if not array.size:
         return Listing([], *np.empty((2, 0), np.int32))
-    if array.ndim == 2 and options == Options():
-        small = array.dtype == object and len(array) == array.shape[1]
-        if holds_matrix(np.array(array.tolist()) if small and len(array) > 2 else array, format):
-            return from_dense(array, range(len(array)))
+    bare = not options.given("columns", "weight")
+    if options.format == "matrix" or (bare and not options.format and holds_matrix(array)):
+        return from_dense(array, range(len(array)))
     if array.ndim != 2 or array.shape[1] < 2 or (len(array) == 2 and array.shape[1] > 4):
         raise InputError(
             f"An array of shape {array.shape} is no list of ties. Give one row for each tie, with "
             "its two endpoints; transpose an array that has one column for each."
         )
     width = array.shape[1]
-    ends = array[:, [find_column(choice, [], width) for choice in options.pair or (1, 2)]]
-    if width > 2 and options == Options():
+    ends = array[:, [find_column(choice, [], width) for choice in options.ends or (1, 2)]]
+    if width > 2 and bare:
         sample = array[:: len(array) // 20_000 + 1, :12].T.tolist()
-        check_overlap({c: set(map(text_of, cells)) for c, cells in enumerate(sample)}, 0, 1, False)
-    weights = None
-    if options.weight not in (None, NO_WEIGHT):
-        weights = edge_weights(
-            array[:, find_column(str(options.weight), [], width)], options.weight
-        )
-    elif width == 3 and isinstance(array[0, 2], Mapping):
-        weights = edge_weights(
-            [attributes.get("weight") for attributes in array[:, 2]], options.weight
-        )
+        check_overlap({c: set(map(text_of, cells)) for c, cells in enumerate(sample)}, 0, 1)
     labels, codes = _encode(ends.ravel())
-    return Listing(labels, codes[0::2], codes[1::2], weights, place=lambda row: f"row {row + 1}")
+    codes = codes.reshape(ends.shape)
+    named = (codes[:, :1] >= 0) & (codes[:, 1:] >= 0)
+    rows = np.nonzero(named)[0]
+    listing = Listing(labels, codes[rows, 0], codes[:, 1:][named])
+    listing.rows = rows if ends.shape[1] > 2 else None
+    listing.place = lambda pair: f"row {rows[pair] + 1}"
+    if options.weight_column is not None:
+        cells = array[rows, find_column(options.weight_column, [], width)]
+        listing.weights = as_weights(np.where(np.equal(cells, np.array(None)), 1, cells))
+    elif width == 3 and array.dtype == object:
+        # NetworkX gives each edge's attributes as a dictionary.
+        found = [x.get("weight") if isinstance(x, Mapping) else None for x in array[rows, 2]]
+        weigh(listing, {"weight": found}, options.weight)
+    return listing
 
 
-def holds_matrix(array: Any, format: str | None) -> bool:
-    """Is this an adjacency matrix, by the stated format or by its numbers?"""
-    if format is not None:
-        return format == "matrix"
-    square = array.ndim == 2 and array.shape[0] == array.shape[1]
-    return square and array.dtype.kind in "biuf" and is_matrix(array)
+def holds_matrix(array: Any) -> bool:
+    """Is this an adjacency matrix, by its shape and its numbers?"""
+    if array.ndim != 2 or array.shape[1] < 2 or abs(len(array) - array.shape[1]) > 1:
+        return False
+    if array.dtype == object and all(isinstance(cell, Real | np.bool_) for cell in array.flat):
+        array = np.array(array.tolist())
+    return array.dtype.kind in "biuf" and is_matrix(len(array), array)
 
 
 def whole(label: object) -> int:
@@ -93,13 +98,15 @@ def _objects(rows: list[Any]) -> Any:
 
 
 def _encode(cells: Any) -> tuple[Sequence[Hashable], Any]:
-    """The distinct labels among endpoints that come two to a row, and each one's index."""
+    """The distinct labels among endpoints, and each one's index, which is −1 for a gap."""
     if cells.dtype == object and set(map(type, cells)) == {int}:
         with suppress(OverflowError):
             cells = cells.astype(np.int64)
     if cells.dtype.kind == "f":
-        if np.isnan(cells).any():
-            raise _empty(int(np.isnan(cells).argmax()))
+        if (gaps := np.isnan(cells)).any():
+            codes = np.full(len(cells), -1)
+            labels, codes[~gaps] = _encode(cells[~gaps]) if not gaps.all() else ([], 0)
+            return labels, codes
         exact = (cells == np.rint(cells)) & (abs(cells) < 2.0 ** (np.finfo(cells.dtype).nmant + 1))
         if not exact.all():
             whole(float(cells[exact.argmin()]))
@@ -114,19 +121,11 @@ def _encode(cells: Any) -> tuple[Sequence[Hashable], Any]:
         check_node_count(len(values))
         return values.tolist(), codes
     given = (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist()
-    only_text = set(map(type, given)) == {str}
-    if not only_text:
-        given = list(map(plain, given))
-    texts, codes = encode(given if only_text else ("" if x is None else str(x) for x in given))
-    for gap in {"", "<NA>"}.intersection(texts):
-        raise _empty(int((codes == texts.index(gap)).argmax()))
-    if only_text:
-        return texts, codes
+    if set(map(type, given)) == {str} and "" not in given:
+        return encode(given)
+    given = [None if str(x) in ("", "<NA>") else plain(x) for x in given]
+    _, codes = encode(["", *("" if x is None else str(x) for x in given)])
     # Where both 7 and "7" occur, the order of the ties must not pick the form.
-    pairs = list(zip(codes.tolist(), given, strict=True))
+    pairs = [(code, label) for code, label in zip(codes[1:].tolist(), given, strict=True) if code]
     forms = dict(pairs) | {code: label for code, label in pairs if isinstance(label, str)}
-    return list(forms.values()), codes
-
-
-def _empty(cell: int) -> InputError:
-    return InputError(f"An endpoint is empty on row {cell // 2 + 1}. Fill it in or delete the row.")
+    return list(forms.values()), codes[1:] - 1

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import TypeAlias
-from unicodedata import normalize
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Ints
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.files import read_labels
 from hushgraph.files.cells import plain
 from hushgraph.files.opening import FilePath
-from hushgraph.graph.model import Graph, merge_pairs
+from hushgraph.files.table import encode
+from hushgraph.graph.model import Graph, NodeSource, merge_pairs
+from hushgraph.graph.options import Options
+from hushgraph.graph.spelling import check_lookalikes, find_hidden_member, find_labels
 from hushgraph.roster import Roster, check_node_count
 
 Nodes: TypeAlias = FilePath | Iterable[Hashable] | Roster
@@ -25,7 +25,7 @@ Nodes: TypeAlias = FilePath | Iterable[Hashable] | Roster
 
 @dataclass
 class Listing:
-    """An input's own nodes, and its rows as pairs of indices among them."""
+    """An input's own nodes, and the pairs that it names, as indices among them."""
 
     labels: Sequence[Hashable]
     """No two have the same text."""
@@ -34,6 +34,12 @@ class Listing:
     weights: Floats | None = None
     mirrored: bool = False
     """Whether (i, j) and (j, i) state the same tie, as in a matrix, and so are not added up."""
+    rows: Ints | None = None
+    """Each pair's row, where a row may name several."""
+    lone: Sequence[int] = ()
+    """The senders of rows that name nobody else."""
+    unused_labels: Sequence[Hashable] = ()
+    """Labels that were passed over for ids, because some nodes lack one or share one."""
     place: Callable[[int], str] | None = None
     ends: Sequence[int] = ()
     """A table's endpoint columns."""
@@ -41,139 +47,147 @@ class Listing:
     """How the input was read. Private: only `inspect` shows it."""
 
 
-def resolve_nodes(nodes: Nodes | None, label_column: str | int | None = None) -> Roster | None:
-    """The caller's roster, or None if they state that the input's own nodes are public."""
+def resolve_nodes(nodes: Nodes | None, options: Options) -> tuple[Roster | None, NodeSource]:
+    """The caller's roster, or their word on the input's own nodes."""
     if nodes is None:
         raise InputError(
-            "Say who the nodes are. The list of nodes is public, so it cannot come from the ties: "
-            "a person with one tie would appear only because of it. Give a roster with --nodes "
-            "FILE, or state with --nodes public that the input's own nodes may be known (in "
-            'Python, nodes="staff.csv", nodes=[...] or nodes="public").'
+            "Say who the nodes are. A public list of nodes cannot come from the ties: a person "
+            "with one tie would appear only because of it. Give a roster with --nodes FILE; or "
+            "--nodes private, for counts that do not depend on the list; or --nodes public, if "
+            "the input's own nodes may be known (nodes= in Python)."
         )
-    if isinstance(nodes, str | os.PathLike) and nodes != "public":
-        return Roster.ranked(read_labels(nodes, column=label_column))[0]
-    if label_column is not None:
+    if isinstance(nodes, str | os.PathLike) and nodes not in ("public", "private"):
+        labels = read_labels(nodes, column=options.label_column, encoding=options.encoding)
+        return Roster.ranked(labels)[0], "roster"
+    if options.label_column is not None:
         raise InputError(
             "--label-column (label_column= in Python) picks a column of a roster's file. "
             "Give that file, or leave it out."
         )
     if isinstance(nodes, Roster):
-        return nodes
+        return nodes, "roster"
     if isinstance(nodes, str):
-        return None
+        return None, "public" if nodes == "public" else "private"
     if (
         not isinstance(nodes, Iterable)
         or getattr(nodes, "ndim", 1) != 1
         or hasattr(type(nodes), "columns")
     ):
-        raise InputError('nodes= takes a path, "public", or labels such as a list or one column.')
+        raise InputError('nodes= takes a path, "private", "public", or labels such as a list.')
     if not isinstance(nodes, range):
-        nodes = [plain(label) for label in (nodes.tolist() if hasattr(nodes, "tolist") else nodes)]
-        if any(label is None or str(label) in ("", "<NA>") for label in nodes):
-            raise InputError("The roster has an empty label. Remove it from nodes=.")
+        nodes = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
+        if not set(map(type, nodes)) <= {str, int}:
+            nodes = ["" if label is None else label for label in map(plain, nodes)]
     roster = Roster.of(nodes)
+    if "" in roster or "<NA>" in roster:
+        raise InputError("The roster has an empty label. Remove it from nodes=.")
     if not len(roster):
         raise InputError("The roster lists nobody. Give at least one label in nodes=.")
-    return roster
+    return roster, "roster"
 
 
-def assemble(listing: Listing, roster: Roster | None, drop_unknown: bool) -> Graph:
-    """Merge the rows into ties. Whether a pair is a tie depends on that pair's rows alone."""
-    labels, first, second, weights = listing.labels, listing.first, listing.second, listing.weights
-    check_node_count(len(labels))
+def assemble(
+    listing: Listing, roster: Roster | None, source: NodeSource, options: Options
+) -> Graph:
+    """Merge the pairs into ties. Whether a pair is a tie depends on that pair's rows alone."""
+    weights, notes = listing.weights, listing.notes
+    check_node_count(len(listing.labels))
     if weights is not None and not np.isfinite(weights).all():
         raise InputError(
             f"A weight{_on(listing, int(np.isfinite(weights).argmin()))} is missing or infinite. "
             "Give a number, or 0 for no tie."
         )
-    public = roster is None
-    if roster is None:
-        if not len(labels):
-            raise InputError("The input has no nodes. Check that it is the right one.")
-        roster, indices = Roster.ranked(labels)
-        _check_lookalikes(labels)
-    else:
-        indices = _find(roster, labels)
-    loops = first == second
-    first, second = indices[first], indices[second]
-    loops |= (first == second) & (first >= 0)
+    roster, indices = _own_roster(listing, source) if roster is None else _match(listing, roster)
+    first, second = indices.take(listing.first), indices.take(listing.second)
+    loops, unknown = first == second, (first | second) < 0
+    if unknown.any():
+        loops &= ~unknown | (listing.first == listing.second)
     zeros = np.zeros_like(loops) if weights is None else (weights == 0) & ~loops
     keep = ~(loops | zeros)
-    unknown = keep & ((first | second) < 0)
-    if unknown.any() and (not drop_unknown or indices.max() < 0):
-        row = int(unknown.argmax())
-        label = labels[(listing.first if first[row] < 0 else listing.second)[row]]
-        raise _off_roster(str(label), _on(listing, row), roster, bool(indices.max() >= 0))
+    unknown &= keep
     keep &= ~unknown
+    if unknown.any() or listing.lone:
+        _check_strangers(listing, roster, indices, unknown, options.drop_unknown, keep.any())
+    if listing.rows is not None:
+        keep &= _first_mentions(listing.rows, second)
     if not keep.all():
         first, second = first[keep], second[keep]
         weights = None if weights is None else weights[keep]
-    low, high, weights = merge_pairs(len(roster), first, second, weights, listing.mirrored)
-    listing.notes |= {
-        "rows": len(keep),
+    low, high, sums = merge_pairs(len(roster), first, second, weights, listing.mirrored)
+    notes.setdefault("rows", len(keep))
+    notes |= {
         "self_loops": int(np.count_nonzero(loops)),
         "zero_weights": int(np.count_nonzero(zeros)),
         "off_roster": int(np.count_nonzero(unknown)),
         "repeats": len(first) - len(low),
     }
-    return Graph(roster, low, high, "public" if public else "roster", weights)
+    if options.min_weight is not None:
+        heavy = (np.ones(len(low)) if sums is None else sums) >= options.min_weight
+        notes["under_min_weight"] = len(low) - int(np.count_nonzero(heavy))
+        low, high, sums = low[heavy], high[heavy], None if sums is None else sums[heavy]
+    wanted = options.weight_column is not None and options.min_weight is None
+    if wanted and weights is not None:
+        notes["weights_hold"] = "flags" if (weights == 1).all() else "amounts"
+    return Graph(roster, low, high, source, sums, wanted)
 
 
-def _find(roster: Roster, labels: Sequence[Hashable]) -> Ints:
-    """Each label's index, or -1. An e-mail address also finds the same one in another case."""
-    indices = roster.find(labels)
-    missed = [at for at in np.flatnonzero(indices < 0).tolist() if "@" in str(labels[at])]
-    if missed:
-        lowered: dict[str, int] = {}
-        for index, text in enumerate(map(str.lower, roster.texts)):
-            lowered[text] = -1 if text in lowered else index
-        indices[missed] = [lowered.get(str(labels[at]).lower(), -1) for at in missed]
-    return indices
+def _own_roster(listing: Listing, source: NodeSource) -> tuple[Roster, Ints]:
+    labels, merged = listing.labels, None
+    if source == "public" and not len(labels):
+        raise InputError("The input has no nodes. Check that it is the right one.")
+    if source == "private" and "@" in "".join(map(str, labels)):
+        # These labels are never shown, so an address can always take one spelling.
+        labels, merged = encode(x.lower() if "@" in x else x for x in map(str, labels))
+    check_lookalikes(labels)
+    roster, indices = Roster.ranked(labels)
+    return roster, indices if merged is None else indices[merged]
 
 
-def _plainest(text: str) -> str:
-    """A label without what editors and spreadsheets add unasked: 7.0, or a no-break space."""
-    if re.fullmatch(r"\d+\.0|\d\.\d+E\+\d\d", text):
-        return f"{Decimal(text).normalize():f}"
-    return re.sub("[\u200b\ufeff]", "", normalize("NFC", text)).replace("\xa0", " ")
-
-
-def _check_lookalikes(labels: Sequence[Hashable]) -> None:
-    """Refuse one person under two spellings, whose ties would count twice."""
-    if isinstance(labels, range):
-        return
-    texts = list(map(str, labels))
-    odd = [text for text in texts if not text.isascii() or text[-2:] == ".0" or "E+" in text]
-    twins = {plainest: text for text in odd if (plainest := _plainest(text)) != text}
-    pairs = [(text, twins[text]) for text in twins.keys() & texts] if twins else []
-    addresses: dict[str, str] = {}
-    for text in texts:
-        if "@" in text and (other := addresses.setdefault(text.lower(), text)) != text:
-            pairs.append((other, text))
-    for text, twin in sorted(pairs):
+def _match(listing: Listing, roster: Roster) -> tuple[Roster, Ints]:
+    if listing.unused_labels and (find_labels(roster, listing.unused_labels) >= 0).any():
         raise InputError(
-            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled "
-            "differently. Use one spelling, or give a roster."
+            "Some nodes share a label or lack one, though the roster holds labels. Give each its "
+            "own, or say what names the nodes with --node-key (node_key= in Python)."
         )
+    return roster, find_labels(roster, listing.labels)
 
 
-def _on(listing: Listing, row: int) -> str:
-    return f" on {listing.place(row)}" if listing.place else ""
+def _first_mentions(rows: Ints, people: Ints) -> Bools:
+    """Someone in both To and Cc still gets one message."""
+    keys = (rows.astype(np.int64) << 32) + people
+    order = np.argsort(keys, kind="stable")
+    firsts = np.ones(len(keys), bool)
+    firsts[order[1:][np.diff(keys[order]) == 0]] = False
+    return firsts
 
 
-def _off_roster(label: str, where: str, roster: Roster, some_known: bool) -> InputError:
-    def loose(text: str) -> str:
-        return _plainest(text).casefold().lstrip("0")
-
-    wanted = loose(label)
-    near = next((text for text in roster.texts if loose(text) == wanted), None)
-    hint = f" The roster has {near[:80]!a}, but labels must match exactly." if near else ""
-    if some_known:
-        fix = "Add them to it, or drop such ties with --drop-unknown (drop_unknown=True in Python)."
+def _check_strangers(
+    listing: Listing, roster: Roster, indices: Ints, unknown: Bools, drop: bool, any_left: bool
+) -> None:
+    """Refuse people off the roster, unless they are surely outsiders and may be dropped."""
+    first, second, named = listing.first, listing.second, np.zeros(len(indices), bool)
+    named[first[unknown]] = named[second[unknown]] = named[list(listing.lone)] = True
+    strangers = np.flatnonzero(named & (indices < 0))
+    if not len(strangers):
+        return
+    hidden = find_hidden_member(roster, [str(listing.labels[x]) for x in strangers.tolist()])
+    if hidden:
+        code, fix = strangers[hidden[0]], f"{hidden[1]}; or, if this is someone else, add them."
+    elif (drop and any_left) or not unknown.any():
+        return
     else:
-        fix = (
-            f"Nor is anyone else in the ties, so --drop-unknown would leave nothing. The roster "
-            f"has labels such as {roster.texts[0][:80]!r}: pick another of its columns with "
-            "--label-column (label_column= in Python), or those of the ties with --columns."
-        )
-    return InputError(f"{label[:80]!r} has a tie{where} but is not on the roster.{hint} {fix}")
+        code = min(first[unknown.argmax()], second[unknown.argmax()], key=indices.__getitem__)
+        fix = "Add them to it, or drop such ties with --drop-unknown (drop_unknown=True in Python)."
+        if not any_left:
+            fix = (
+                "No tie joins two people who are, so --drop-unknown would leave nothing. The "
+                f"roster has labels such as {roster.texts[0][:80]!r}: pick another of its columns "
+                "with --label-column (label_column= in Python), or the ties' with --columns."
+            )
+    pairs = unknown & ((first == code) | (second == code))
+    where = _on(listing, int(pairs.argmax())) if pairs.any() else ""
+    raise InputError(f"{str(listing.labels[code])[:80]!r}{where} is not on the roster. {fix}")
+
+
+def _on(listing: Listing, pair: int) -> str:
+    return f" on {listing.place(pair)}" if listing.place else ""

@@ -10,15 +10,13 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import plain
 from hushgraph.graph.arrays import holds_matrix, whole
 from hushgraph.graph.assembling import Listing
-from hushgraph.graph.edgelists import read_edge_list
 from hushgraph.graph.matrices import from_dense
-from hushgraph.graph.options import Options
+from hushgraph.graph.options import TABLE_OPTIONS, Options
+from hushgraph.graph.tabular.edgelists import read_edge_list
 from hushgraph.roster import Roster
 
 
-def from_frame(
-    frame: Any, libraries: set[str], options: Options, format: str | None, roster: Roster | None
-) -> Listing:
+def from_frame(frame: Any, libraries: set[str], options: Options, roster: Roster | None) -> Listing:
     """List a frame as a table of ties or, if it is labelled as one, as a matrix."""
     import pyarrow as pa
 
@@ -26,20 +24,20 @@ def from_frame(
 
     if "pandas" in libraries:
         names = [str(name) for name in frame.columns]
-        same = len(frame) == len(names) and sorted(names) == sorted(map(str, frame.index))
-        if format == "matrix" or (same and format is None and options.columns is None):
-            if not same:
-                raise InputError("A matrix needs the same labels on its rows and its columns.")
+        if _is_matrix(frame, names, options):
+            if sorted(names) != sorted(map(str, frame.index)):
+                raise InputError(
+                    "A matrix needs the same labels on its rows and its columns. If each row is a "
+                    'tie, give format="edgelist".'
+                )
             square = frame.iloc[:, [names.index(str(label)) for label in frame.index]]
-            numbered = names == [str(number) for number in range(len(names))]
-            if not numbered or holds_matrix(square.to_numpy(), format):
-                return from_dense(square.to_numpy(), [plain(x) for x in frame.index.tolist()])
+            return from_dense(square.to_numpy(), [plain(x) for x in frame.index.tolist()])
         columns = [_pandas_column(frame.iloc[:, column]) for column in range(len(names))]
     else:
         frame = frame.collect() if hasattr(frame, "collect") else frame
         frame = frame.to_arrow() if "polars" in libraries else pa.table(frame)
         names, columns = frame.column_names, frame.columns
-        if format == "matrix":
+        if options.format == "matrix":
             return from_dense(np.column_stack(columns), names)
     table = ArrowTable(columns)
     table.names = names
@@ -47,6 +45,17 @@ def from_frame(
     if listing.ends and all(map(table.holds_numbers, listing.ends)):
         listing.labels = [whole(str(label)) for label in listing.labels]
     return listing
+
+
+def _is_matrix(frame: Any, names: list[str], options: Options) -> bool:
+    """Is it one by its labels, or nearly? Numbered rows and columns leave that to the entries."""
+    if options.format or options.given(*TABLE_OPTIONS):
+        return options.format == "matrix"
+    if abs(len(frame) - len(names)) > 1:
+        return False
+    if names == list(map(str, range(len(names)))):
+        return holds_matrix(np.array(frame.to_numpy().tolist()))
+    return 2 * len(set(names).intersection(map(str, frame.index))) >= len(names)
 
 
 def _pandas_column(series: Any) -> Any:

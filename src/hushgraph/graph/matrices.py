@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
-from hushgraph.files.headers import is_title
+from hushgraph.files.headers import named_ends
 from hushgraph.files.numbers import read_numbers
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
-from hushgraph.graph.columns import named_endpoints
+from hushgraph.graph.tabular.lead import is_title
 from hushgraph.roster import check_node_count
 
 _WIDEST_EDGE_LIST = 8
 _SAME_LABEL = "A row of the matrix has no label, or the same as another. Give each its own."
+_NOT_SQUARE = (
+    "The table looks like a matrix, but its rows and columns are not the same nodes. Make it "
+    "square, with the same labels on both or with none, and no totals; or, if each row is a tie, "
+    "give --format edgelist."
+)
 
 
 def from_sparse(matrix: Any) -> Listing:
@@ -30,16 +37,18 @@ def from_sparse(matrix: Any) -> Listing:
 
 
 def from_dense(matrix: Any, labels: Sequence[Hashable]) -> Listing:
-    """List an array's non-zero entries."""
+    """List an array's non-zero entries, off its diagonal."""
     check_square(matrix.shape)
     if len(set(map(str, labels))) < len(labels):
         raise InputError(_SAME_LABEL)
     try:
-        matrix = matrix if matrix.dtype.kind in "biuf" else matrix.astype(np.float64)
+        if matrix.dtype.kind not in "biuf":
+            matrix = np.where(np.eye(len(matrix), dtype=bool), 0, matrix).astype(np.float64)
     except (TypeError, ValueError):
         raise InputError("The matrix holds more than numbers. Write 0 for no tie.") from None
     first, second = np.nonzero(matrix)
-    return Listing(labels, first, second, matrix[first, second].astype(np.float64), mirrored=True)
+    weights = np.where(first == second, 1.0, matrix[first, second].astype(np.float64))
+    return Listing(labels, first, second, weights, mirrored=True)
 
 
 def check_square(shape: Sequence[int]) -> None:
@@ -52,41 +61,46 @@ def check_square(shape: Sequence[int]) -> None:
     check_node_count(shape[0])
 
 
-def is_matrix(square: Any) -> bool:
-    """Tell a square of numbers without labels from as many ties as it has columns, or refuse to."""
-    size = len(square)
-    if square.dtype == bool or size > _WIDEST_EDGE_LIST:
-        return True
-    if size < 3:
+def is_matrix(rows: int, top: Any) -> bool:
+    """Tell a matrix without labels from a list of ties, by the `top` of its rows, or refuse to.
+
+    Whatever is a row or a pair away from a matrix is refused, and never read as ties.
+    """
+    width = top.shape[1]
+    if width > _WIDEST_EDGE_LIST or top.dtype == bool:
+        if rows != width and (abs(rows - width) < 2 or (top == 0).mean() > 0.5):
+            raise InputError(_NOT_SQUARE)
+        return rows == width
+    if width < 3 or abs(rows - width) > 1:
         return False
-    hollow, symmetric = not square.diagonal().any(), bool((square == square.T).all())
-    if (hollow and symmetric) or np.isin(square, (0, 1)).all():
+
+    def is_plain(square: Any) -> bool:
+        signs = int(not square.diagonal().any()) + int((square == square.T).all())
+        return signs + int(np.isin(square, (0, 1)).all()) > 1
+
+    if rows == width and is_plain(top):
         return True
-    if not hollow and not symmetric and np.count_nonzero(square) > size * size / 2:
-        return False
-    raise InputError(
-        f"These {size} rows of {size} numbers may be an adjacency matrix or {size} ties. Say which "
-        "with --format matrix or --format edgelist (format= in Python)."
-    )
+    for kept, column in product(combinations(range(rows), width - 1), range(width)):
+        if is_plain(np.delete(top[list(kept)], column, axis=1)) or not top.diagonal().any():
+            raise InputError(
+                f"These {rows} rows of {width} numbers may be an adjacency matrix or {rows} ties. "
+                "Say which with --format matrix or --format edgelist (format= in Python)."
+            )
+    return False
 
 
 def read_matrix(table: Table, stated: bool) -> Listing | None:
     """Read a table as a matrix, or give None if it is not `stated` to be one and is not."""
-    layout = _find_layout(table, stated)
-    if layout is None:
-        if stated:
-            raise InputError(
-                "The table is not an adjacency matrix. Make it square, with the same labels on "
-                "its rows and columns or with none."
-            )
+    if (layout := _find_layout(table, stated)) is None:
         return None
     rows, columns, start, margin = layout
     index = {label: place for place, label in enumerate(rows)}
     if len(index) < len(rows) or "" in index:
         raise InputError(_SAME_LABEL)
     first, weights = [], []
-    for column in range(margin, margin + len(columns)):
-        numbers = read_numbers(table, column, start, blank=0.0)
+    for column, label in enumerate(columns, margin):
+        # The diagonal may hold any mark.
+        numbers = read_numbers(table, column, start, np.arange(len(rows)) != index[label], 0.0)
         first.append(np.flatnonzero(numbers))
         weights.append(numbers[first[-1]])
     second = np.repeat([index[label] for label in columns], list(map(len, first)))
@@ -97,53 +111,69 @@ def read_matrix(table: Table, stated: bool) -> Listing | None:
 
 def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int, int] | None:
     """The rows' labels, the columns' labels, and the first row and column of numbers."""
-    head, top = table.head, 0
-    while top < len(head) - 1 and is_title(head, top):
-        top += 1
-    if not head or not (table.names or head[top]):
+    names, start = (table.names, 0) if table.names is not None else _first_wide_row(table)
+    if not stated and (named_ends(names) or table.width < 3 or not names):
         return None
-    names, start = (head[top], top + 1) if table.names is None else (table.names, 0)
-    size, body = len(table) - start, head[start:]
-    if not stated and (named_endpoints(names) or table.width < 3):
+    size = len(table) - start
+    if not stated and table.names is not None and size > 2 * table.width:
         return None
-    if len(names) in (size, size + 1) and table.width > size > 0:
-        rows, columns = table.cells(0, slice(start, None)), names[len(names) - size :]
-        cornered = len(names) == size or not is_number(names[0]) or size > _WIDEST_EDGE_LIST
-        numbers = all(is_number(cell) for row in body for cell in row[1:] if cell)
-        labelled = sorted(rows) == sorted(columns) and (cornered or stated)
-        if labelled and (stated or (numbers and size > 2) or not names[0]):
+    if stated or _is_labelled(names, table, start):
+        rows, columns = table.cells(0, slice(start, None)), names[-size:]
+        if set(columns) != set(rows):
+            originals = {_as_in_r(row): row for row in rows}
+            columns = [originals.get(name, name) for name in columns]
+        if (
+            (len(names) == size + 1 or len(names) == size > 2)
+            and table.width == size + 1
+            and {*rows} == {*columns}
+        ):
             return rows, columns, start, 1
-    # Without labels on the rows, only the shape and the numbers tell.
-    for labels, first in [([str(n) for n in range(len(names))], top), (names, start)]:
-        cells = [row for row in head[first:] if len(row) == len(names)]
-        square = len(table) - first == len(names) and len(cells) == len(head) - first
-        if square and names and all(is_number(cell) for row in cells for cell in row):
-            square_numbers = [[float(cell.replace(",", ".")) for cell in row] for row in cells]
-            # A first row of numbers is a header only as pandas writes one.
-            headed = first == top or not is_number(names[0]) or names[:3] in ([*"012"], [*"123"])
-            if stated or (headed and is_matrix(np.array(square_numbers))):
-                return labels, labels, first, 0
-    if _nearly_matrix([names, *body]):
-        raise InputError(
-            "The table looks like a matrix, but its rows and columns are not the same nodes. Give "
-            "both the same labels, with no totals or other columns; or, if each row is a tie, give "
-            "--format edgelist."
-        )
-    return None
+        if not stated:
+            raise InputError(_NOT_SQUARE)
+    # A first row of numbers is a header only as pandas writes one.
+    counted = _counts_up(names) and (size == len(names) or len(names) > 3)
+    if start and all(map(is_number, names)) and not counted:
+        names, start, size = list(map(str, range(len(names)))), start - 1, size + 1
+    top = table.rows(slice(start, start + 60))
+    if stated and not size == len(names) == table.width:
+        raise InputError(_NOT_SQUARE)
+    if not stated and top and all(len(r) == len(names) and all(map(is_number, r)) for r in top):
+        stated = is_matrix(size, np.array([[float(x.replace(",", ".")) for x in r] for r in top]))
+    return (names, names, start, 0) if stated else None
 
 
-def _nearly_matrix(rows: Sequence[Sequence[str]]) -> bool:
-    """Is this mostly zeros, or do most of its first row's labels come again down one column?"""
-    entries = [cell for row in rows[1:] for cell in row[1:]]
-    sparse = 2 * sum(cell in ("", "0", "0.0") for cell in entries) > len(entries)
-    if len(rows[0]) > 4 and sparse and all(is_number(cell) for cell in entries if cell):
-        return True
-    if 2 * sum(map(is_number, entries)) <= len(entries):
+def _first_wide_row(table: Table) -> tuple[list[str], int]:
+    for index, row in enumerate(table.head):
+        is_phrase = " " in table.separators[index : index + 1] and table.separators[-1] != " "
+        if sum(map(bool, row)) > 1 and not (is_phrase and is_title(table, index)):
+            return row, index + 1
+    return [], 0
+
+
+def _is_labelled(names: Sequence[str], table: Table, start: int) -> bool:
+    """Is this a matrix with labels, or nearly? Its header comes again down column 1."""
+    size, top = len(table) - start, table.rows(slice(start, start + 60))
+    entries = [row[1:] for row in top if sum(bool(x) and not is_number(x) for x in row[1:]) < 2]
+    if not any(is_number(cell) for row in entries for cell in row):
         return False
-    numbered = not rows[0][0] and len(rows[0]) > 4
-    names = {name.casefold() for name in rows[0] if name and (numbered or not is_number(name))}
-    for column in (0, -1):
-        again = names & {row[column].casefold() for row in rows[1:] if row}
-        if len(again) > 2 and 2 * len(again) >= min(len(names), len(rows) - 1):
-            return True
-    return False
+    labels = names if len(names) > 2 and len(top[0]) > len(names) else names[1:]
+    if not names[0] and _counts_up(labels):
+        return len(labels) > 2 and (abs(size - len(labels)) < 2 or len(labels) > _WIDEST_EDGE_LIST)
+    if is_number(names[0]) and labels is not names and len(names) <= _WIDEST_EDGE_LIST:
+        return False
+    if len(set(labels)) < len(labels) and is_number(names[0]):
+        return False
+    firsts = table.cells(0, slice(start, start + 2 * len(labels)))
+    again = len({_as_in_r(x).casefold() for x in labels} & {_as_in_r(x).casefold() for x in firsts})
+    zeros = sum(cell in ("", "0", "0.0") for row in entries for cell in row)
+    sparse = not is_number(names[0]) and len(names) > 4 and 2 * zeros > sum(map(len, entries))
+    return sparse or (again > 1 and 2 * again >= min(len(labels), size))
+
+
+def _counts_up(names: Sequence[str]) -> bool:
+    return any(list(names) == [str(n + first) for n in range(len(names))] for first in (0, 1))
+
+
+def _as_in_r(name: str) -> str:
+    """R puts an X before a column's name that begins with a digit, and dots for other marks."""
+    return re.sub(r"^(?=[\d_])", "X", re.sub(r"[^\w.]", ".", name))

@@ -13,12 +13,12 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.roster import Roster
 
-NodeSource = Literal["roster", "public"]
+NodeSource = Literal["roster", "public", "private"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A simple undirected graph over a public roster. Made by `read_graph` or `as_graph`.
+    """A simple undirected graph. Made by `read_graph` or `as_graph`.
 
     Tie t joins the nodes with roster indices ``low[t] < high[t]``. Ties are distinct and sorted.
     """
@@ -29,6 +29,8 @@ class Graph:
     node_source: NodeSource
     weights: Floats | None = None
     """Each tie's summed weight, or None if all are 1."""
+    weights_wanted: bool = False
+    """Whether the caller named a column of weights, and not as a filter."""
 
     @classmethod
     def from_pairs(cls, size: int, first: Ints, second: Ints) -> Graph:
@@ -45,8 +47,13 @@ class Graph:
 
     @property
     def size(self) -> int:
-        """The number of nodes, which is public."""
+        """The number of nodes, which is public unless the nodes are private."""
         return len(self.roster)
+
+    @property
+    def public_size(self) -> int | None:
+        """The number of nodes, if what is published may depend on it."""
+        return None if self.node_source == "private" else self.size
 
     @property
     def edge_count(self) -> int:
@@ -62,7 +69,7 @@ class Graph:
 
     def __repr__(self) -> str:
         # A notebook shows this, so it holds public values only.
-        return f"<Graph of {self.size:,} nodes>"
+        return f"<Graph of {'private' if self.public_size is None else f'{self.size:,}'} nodes>"
 
 
 def merge_pairs(
@@ -100,12 +107,13 @@ def merge_pairs(
 
 
 def _count_runs(keys: Ints) -> tuple[Ints, Floats | None]:
-    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    is_last = np.append(keys[1:] != keys[:-1], True)
+    repeats = np.flatnonzero(~is_last)
     if not len(repeats):
         return keys, None
     counts = np.ones(len(keys) - len(repeats))
     np.add.at(counts, repeats - np.arange(len(repeats)), 1.0)
-    return np.delete(keys, repeats), counts
+    return keys[is_last], counts
 
 
 def _run_starts(keys: Ints) -> Ints:
@@ -114,10 +122,16 @@ def _run_starts(keys: Ints) -> Ints:
     return np.flatnonzero(starts)
 
 
-def check_graph(graph: object) -> None:
-    """Refuse anything but a Graph, since only that has a public list of nodes."""
+def check_graph(graph: object, *, private_nodes: bool = False) -> None:
+    """Refuse anything but a Graph, and one with private nodes unless the caller can hide them."""
     if not isinstance(graph, Graph):
         raise InputError(
             f"Expected a hushgraph Graph, not {type(graph).__name__}. "
             "Make one with read_graph(path, nodes=...) or as_graph(object, nodes=...)."
+        )
+    if graph.node_source == "private" and not private_nodes:
+        raise InputError(
+            "This would show who the nodes are, or how many. Private nodes serve only edges, "
+            "stars, triangles and transitivity, in the central model. Give a roster with --nodes "
+            "FILE (nodes= in Python)."
         )

@@ -48,6 +48,8 @@ def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int]) -> int:
 
 def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     """The most neighbours that any two nodes share, whether they are tied or not."""
+    if not len(low):
+        return 0
     lists = ranked_neighbours(degree_ranks(size, low, high), low, high)
     # The hubs usually hold the answer, and then spare the other nodes their search.
     among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16)))

@@ -22,8 +22,8 @@ class Guarantee:
     epsilon: float
     delta: float
     model: Model
-    nodes: Literal["roster", "public"]
-    """Whether the node list came from a roster, or the caller declared the input's own public."""
+    nodes: Literal["roster", "public", "private"]
+    """Whether the nodes came from a roster, were declared public, or had no part in the result."""
     max_weight: float | None = None
     """If set, any change to one pair's weight is protected. Weights were clipped to this."""
     secure: bool = True
@@ -35,7 +35,7 @@ class Guarantee:
         unit = "any one tie"
         if self.max_weight is not None:
             unit = f"any one pair's weight, clipped to {self.max_weight:g}"
-        nodes = "from a roster" if self.nodes == "roster" else "declared public"
+        nodes = {"roster": "from a roster", "public": "declared public"}.get(self.nodes, "private")
         cost = f"ε={self.epsilon:.15g}, δ={self.delta:.15g}"
         return f"{cost} for {unit}; {self.model} model; nodes {nodes}"
 

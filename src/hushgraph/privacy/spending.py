@@ -24,7 +24,7 @@ def spend(
     epsilon: Fraction,
     delta: Fraction = Fraction(0),
     model: Model,
-    nodes: Literal["roster", "public"],
+    nodes: Literal["roster", "public", "private"],
     max_weight: float | None = None,
     ledger: Budget | None,
     insecure_seed: InsecureSeed | None,

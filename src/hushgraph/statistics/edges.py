@@ -51,6 +51,7 @@ def edges(
         insecure_seed,
         central=noisy_edges,
         local=_locally,
+        private_nodes=True,
     )
 
 

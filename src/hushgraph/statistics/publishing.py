@@ -29,9 +29,13 @@ def publish(
     *,
     central: Mechanism[Result],
     local: Mechanism[Result],
+    private_nodes: bool = False,
 ) -> Result:
-    """Check, pay, and run the model's mechanism. A statistic's own checks come before this."""
-    check_graph(graph)
+    """Check, pay, and run the model's mechanism. A statistic's own checks come before this.
+
+    ``private_nodes`` says that the central mechanism's result does not depend on the list of nodes.
+    """
+    check_graph(graph, private_nodes=private_nodes and model == "central")
     exact = exact_epsilon(epsilon)
     check_model(model)
     with on_cluster(cluster):

@@ -56,6 +56,7 @@ def stars(
         insecure_seed,
         central=central,
         local=local,
+        private_nodes=True,
     )
 
 

@@ -40,7 +40,7 @@ def transitivity(
     >>> round(hg.transitivity(graph, epsilon=1000).value, 1)
     0.6
     """
-    check_graph(graph)
+    check_graph(graph, private_nodes=model == "central")
     rounds = checked_rounds(model, rounds)
     require_room(graph.size, rounds, cluster)
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
@@ -56,6 +56,7 @@ def transitivity(
         insecure_seed,
         central=central,
         local=local,
+        private_nodes=True,
     )
 
 

@@ -68,7 +68,7 @@ def triangles(
     >>> round(hg.triangles(graph, epsilon=50, model="local", rounds=1).value)
     1
     """
-    check_graph(graph)
+    check_graph(graph, private_nodes=model == "central")
     rounds = checked_rounds(model, rounds, max_download)
     TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
     require_room(graph.size, rounds, cluster)
@@ -83,6 +83,7 @@ def triangles(
         insecure_seed,
         central=noisy_triangles,
         local=local,
+        private_nodes=True,
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from fractions import Fraction
 from numbers import Real
 from typing import NamedTuple
@@ -54,9 +55,14 @@ class Grid(NamedTuple):
         return np.minimum(np.floor(exact).astype(np.int64) + (uniform < exact % 1), self.top)
 
 
-def checked_max_weight(max_weight: float | None) -> float | None:
+def checked_max_weight(graph: Graph, max_weight: float | None) -> float | None:
     """Check a public bound on weights."""
     if max_weight is None:
+        if graph.weights_wanted:
+            message = (
+                "The graph was read with weight=, but without max_weight each tie counts once."
+            )
+            warnings.warn(message, stacklevel=3)
         return None
     if not isinstance(max_weight, Real) or not 1e-30 <= float(max_weight) <= 1e30:
         raise InputError(

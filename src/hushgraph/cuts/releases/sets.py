@@ -9,6 +9,7 @@ import numpy as np
 
 from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
+from hushgraph.files.cells import one_spelling
 from hushgraph.roster import Roster
 
 Labels: TypeAlias = Iterable[Hashable]
@@ -72,14 +73,15 @@ def partition(roster: Roster, groups: Groups) -> Partition:
             "groups must map each label to one group, such as {'ada': 'Sales'}. "
             "To read a file of them, call hushgraph.read_groups(path)."
         ) from None
-    names = Roster.of(name for _, name in named)
+    spelled = one_spelling([name for _, name in named])
+    names = Roster.of(spelled)
     if not 1 <= len(names) <= MAX_GROUPS:
         raise InputError(
             f"A table has from 1 to {MAX_GROUPS:,} groups, not {len(names):,}. "
             "Check that the groups are in the second column, or merge some."
         )
     nodes = roster.indices(label for label, _ in named)
-    indices = names.indices(name for _, name in named)
+    indices = names.indices(spelled)
     group_of = np.full(len(roster), len(names), dtype=np.int64)
     group_of[nodes] = indices
     for at in np.flatnonzero(group_of[nodes] != indices)[:1]:

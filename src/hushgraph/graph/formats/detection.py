@@ -5,14 +5,29 @@ from __future__ import annotations
 import re
 
 from hushgraph.errors import InputError
-from hushgraph.graph.formats.metis import looks_like_metis
 
-FORMATS = ("edgelist", "matrix", "mtx", "metis", "pajek", "gml", "graphml", "gexf")
+FORMATS = (
+    "edgelist",
+    "matrix",
+    "adjlist",
+    "sif",
+    "mtx",
+    "metis",
+    "pajek",
+    "gml",
+    "graphml",
+    "gexf",
+)
 _ALIASES = {"net": "pajek", "matrixmarket": "mtx"} | dict.fromkeys(
     ("csv", "tsv", "txt", "snap", "konect", "xlsx", "parquet"), "table"
 )
-_SUFFIXES = {".mtx": "mtx", ".metis": "metis", ".paj": "pajek"}
-_SUFFIXES |= {f".{name}": name for name in ("gml", "graphml", "gexf")}
+_SUFFIXES = {".graph": "metis", ".paj": "pajek", ".adj": "adjlist"}
+_SUFFIXES |= {f".{name}": name for name in FORMATS[2:]}
+_UNREAD_SUFFIXES = {".tgf": "TGF", ".lgl": "LGL", ".gw": "LEDA", ".leda": "LEDA", ".tlp": "Tulip"}
+_UNREAD_SUFFIXES |= dict.fromkeys((".dot", ".gv"), "Graphviz DOT") | {".dl": "UCINET DL"}
+_UNREAD_SUFFIXES |= dict.fromkeys((".g6", ".s6", ".d6", ".graph6", ".sparse6"), "graph6")
+_UNREAD_SUFFIXES |= dict.fromkeys((".dimacs", ".col", ".clq", ".gr"), "DIMACS")
+_UNREAD_SUFFIXES |= {f".{x}": x.upper() for x in ("gdf", "vna", "nnf", "xgmml", "gxl", "cx", "hgr")}
 _OPENINGS = {
     "mtx": rb"(?i)%+\s*MatrixMarket",
     "graphml": rb"(?i)<(\?xml|!--|!DOCTYPE|(\w+:)?(graphml|gexf|html)\b)",
@@ -38,16 +53,14 @@ def detect_format(data: bytes, suffix: str, stated: str | None) -> str:
         if name not in FORMATS and name not in _ALIASES:
             raise InputError(f"{stated!r} is not a format. Give one of: {', '.join(FORMATS)}.")
         return _ALIASES.get(name, name)
-    opening = data[: 1 << 16].removeprefix(b"\xef\xbb\xbf").lstrip()
+    opening = data[: 1 << 16].lstrip()
     for name, pattern in _OPENINGS.items():
         if re.match(pattern, opening):
             return name
-    for pattern, name in _UNREAD.items():
-        if re.match(pattern, opening):
-            raise InputError(
-                f"The file seems to be {name}, which is not read. Save it as a CSV edge list, or "
-                "give --format edgelist if it is one."
-            )
-    if suffix in _SUFFIXES:
-        return _SUFFIXES[suffix]
-    return "metis" if suffix == ".graph" or looks_like_metis(data) else "table"
+    unread = (name for pattern, name in _UNREAD.items() if re.match(pattern, opening))
+    if found := _UNREAD_SUFFIXES.get(suffix) or next(unread, None):
+        raise InputError(
+            f"The file seems to be {found}, which is not read. Save it as a CSV edge list, or "
+            "give --format edgelist if it is one."
+        )
+    return _SUFFIXES.get(suffix, "table")

@@ -17,7 +17,7 @@ def read_market(data: bytes) -> Listing:
     """Read a matrix whose nodes count from 1."""
     from scipy.io import mmread
 
-    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data:
         raise damaged(_KIND, "it holds bytes that are not text")
     banner = re.match(rb"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)", data)
@@ -27,15 +27,17 @@ def read_market(data: bytes) -> Listing:
     if hidden and len(body[:100].split(b"\n")[0].split()) == 2:
         # Network Repository comments the sizes out.
         body = hidden[1] + b"\n" + body
-    size_line, entry, *_ = body[:1000].split(b"\n")
+    size_line, entries = body.split(b"\n", 1)
     if not re.fullmatch(rb"\s*\d{1,30}(\s+\d{1,30}){1,2}\s*", size_line):
         raise damaged(_KIND, f"{decode(size_line[:40])!r} is no line of sizes")
     sizes = list(map(int, size_line.split()))
     check_square(sizes[:2])
+    # Without a banner, the entries have values unless none does. A mixture fails to parse.
+    valued = not banner and re.search(rb"\S[ \t]+\S++[ \t]+\S", entries)
     layout, field, symmetry = (
         (word.lower() for word in banner.groups())
         if banner
-        else (b"coordinate", b"real" if len(entry.split()) > 2 else b"pattern", b"general")
+        else (b"coordinate", b"real" if valued else b"pattern", b"general")
     )
     if (layout == b"coordinate") != (len(sizes) == 3):
         raise damaged(_KIND, "its line of sizes does not fit its first line")

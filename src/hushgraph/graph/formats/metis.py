@@ -50,20 +50,3 @@ def read_metis(data: bytes) -> Listing:
     labels = list(map(str, range(1, size + 1)))
     notes: dict[str, str | int] = {"format": "METIS"}
     return Listing(labels, first, second.astype(np.int32), weights, mirrored=True, notes=notes)
-
-
-def looks_like_metis(data: bytes) -> bool:
-    """Does the first line state the sizes of a graph in which the other lines agree?"""
-    first = re.match(
-        rb"(?:\xef\xbb\xbf)?(?:%.*\n)*\s*(\d{1,9})[ \t]+(\d{1,12})([ \t]+\d+){0,2}[ \t\r]*\n", data
-    )
-    if first is None or not 2 < int(first[1]) < len(data):
-        return False
-    # An edge list has the same number of cells on every line.
-    if len({len(line.split()) for line in data[first.end() :][:5000].splitlines()[:-1]} - {0}) < 2:
-        return False
-    try:
-        listing = read_metis(data)
-    except ValueError:
-        return False
-    return bool(np.array_equal(np.sort(listing.first), np.sort(listing.second)))

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import repeat
 from typing import NoReturn
 from xml.parsers import expat
 
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.opening import damaged
+from hushgraph.files.opening import check_cells, damaged
 from hushgraph.graph.assembling import Listing
-from hushgraph.graph.formats.attributes import edge_weights, find_weights, node_labels
+from hushgraph.graph.formats.attributes import labelled_nodes, weigh
+from hushgraph.graph.options import Options
 
 
-def read_xml(data: bytes, weight: str | int | None, key: str | None) -> Listing:
+def read_xml(data: bytes, options: Options) -> Listing:
     """Read either format: they differ only in how they write attributes."""
     document = _Document()
     parser = expat.ParserCreate()
@@ -23,7 +25,7 @@ def read_xml(data: bytes, weight: str | int | None, key: str | None) -> Listing:
     parser.CharacterDataHandler = document.text.append
     parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declarations
     try:
-        parser.Parse(data.removeprefix(b"\xef\xbb\xbf").lstrip(), True)
+        parser.Parse(data.lstrip(), True)
     except InputError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
@@ -31,10 +33,6 @@ def read_xml(data: bytes, weight: str | int | None, key: str | None) -> Listing:
         raise damaged(document.kind, cause if isinstance(error, KeyError) else error) from None
 
     ids = document.ids
-    attributes = {name: document.column("node", name) for name in document.values["node"]}
-    # igraph writes its vertices' names under "name", beside ids such as n0.
-    usual = "label" if "label" in map(str.casefold, attributes) else "name"
-    labels, key = node_labels(ids, attributes, usual, key)
     index = {id: place for place, id in enumerate(ids)}
     if len(index) < len(ids):
         raise damaged(document.kind, "two nodes have the same id")
@@ -42,14 +40,11 @@ def read_xml(data: bytes, weight: str | int | None, key: str | None) -> Listing:
         ends = np.array([index[end] for end in document.ends], dtype=np.int32)
     except KeyError as error:
         raise damaged(document.kind, f"an edge ends at {error}, which is no node's id") from None
-    name = find_weights([*document.values["edge"]], weight, len(ends))
-    weights = edge_weights(document.column("edge", name), None) if name else None
-    notes: dict[str, str | int] = {
-        "format": document.kind,
-        "node_key": key,
-        "weight": name or "none",
-    }
-    return Listing(labels, ends[0::2], ends[1::2], weights, notes=notes)
+    # igraph writes its vertices' names under "name", beside ids such as n0.
+    nodes, usual = document.attributes("node"), ("label", "name")
+    listing = labelled_nodes(ids, nodes, options.node_key, ends[0::2], ends[1::2], usual)
+    listing.notes = {"format": document.kind} | listing.notes
+    return weigh(listing, document.attributes("edge"), options.weight)
 
 
 def _refuse_declarations(*_: object) -> NoReturn:
@@ -74,15 +69,19 @@ class _Document:
         self._name = ""
         self._graphs = 0
 
-    def column(self, owner: str, name: str) -> list[str | None]:
-        count = len(self.ids) if owner == "node" else len(self.ends) // 2
-        values, default = self.values[owner][name], self._defaults.get((owner, name))
-        return [values.get(number, default) for number in range(count)]
+    def attributes(self, owner: str) -> dict[str, list[str | None]]:
+        numbers = range(len(self.ids) if owner == "node" else len(self.ends) // 2)
+        check_cells(len(numbers) * len(self.values[owner]))
+        return {
+            name: list(map(values.get, numbers, repeat(self._defaults.get((owner, name)))))
+            for name, values in self.values[owner].items()
+        }
 
     def start(self, tag: str, given: dict[str, str]) -> None:
         self.text.clear()
+        tag = tag.rpartition(":")[2]
         if self.kind == "XML":
-            self._begin(tag.rpartition(":")[2])
+            self._begin(tag)
         elif tag == "edge":
             self._open.append((tag, len(self.ends) // 2))
             self.ends += given["source"], given["target"]
@@ -115,11 +114,12 @@ class _Document:
                 raise InputError("The file holds several graphs. Save the one that you want alone.")
 
     def end(self, tag: str) -> None:
+        tag = tag.rpartition(":")[2]
         if tag in ("node", "edge"):
             self._open.pop()
         elif tag == "data" and self._open and (text := "".join(self.text).strip()):
             self._set(self._name, text)
-        elif tag == "y:NodeLabel" and self._open and (text := "".join(self.text).strip()):
+        elif tag == "NodeLabel" and self._open and (text := "".join(self.text).strip()):
             self.values["node"]["label"].setdefault(self._open[-1][1], text)
         elif tag == "default":
             for owner in self._owners:

@@ -1,0 +1,102 @@
+"""Cells that name several people, or one by a name and an e-mail address."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.files.cells import BREAK
+from hushgraph.files.table import Table, encode
+
+_AROUND_ADDRESSES = ",;<>\"'()[]|: \t\r\n"
+_COMMA = "\x1e"
+_ADDRESS = r"""[^\s<>()[\]"'|:,;@][^\s<>()[\]"|:,;@]*+@[^\s<>()[\]"'|:,;@]++"""
+_QUOTED_NAME = re.compile(r'(^|")(?:[^"\\]|\\.)*+"(?=\s*<)')
+_ENCLOSED = re.compile(rf"""[<([]['"]?(?:(?i:mailto|smtp):)?({_ADDRESS})['"]?[>)\]]""")
+_BARE = re.compile(rf"""(?<![^\s<>()[\]"'|:,;]){_ADDRESS}""")
+_FILLER = re.compile(r"(?i)\([^()@]*\)|\b(mailto|smtp):|\band\b|^[^@:]*+:\s|\W")
+
+
+def has_lists(table: Table, column: int, start: int, separator: str | None) -> bool:
+    """May `split_cells` make anything else of a cell than its own text?"""
+    if separator is not None or table.holds(column, start, BREAK):
+        return True
+    return table.holds(column, start, "@") and table.holds(column, start, _AROUND_ADDRESSES)
+
+
+def split_cells(
+    table: Table, column: int, start: int, separator: str | None, known: Iterable[str]
+) -> tuple[list[str], Ints, Ints]:
+    """The distinct labels in a column, and for each mention its row and its label's index.
+
+    A cell is split at the `separator` and, if it holds an @, at commas and semicolons too. A cell
+    that is a `known` label stays as it is.
+    """
+    import pyarrow.compute as pc
+
+    from hushgraph.files.texts import distinct, holds, strings, to_numpy
+
+    # Python sees each distinct piece once, so the work on every cell is a few passes in Arrow.
+    cells = marked = table.texts(column, start)
+    addressed = pc.match_substring(cells, "@")
+    for mark, replacement in ((";", BREAK), (",", _COMMA + BREAK)):
+        if mark != separator and holds(cells, mark):
+            marked = pc.replace_substring(marked, mark, replacement)
+    marked = marked if pc.all(addressed).as_py() else pc.if_else(addressed, marked, cells)
+    if separator is not None:
+        marked = pc.replace_substring(marked, separator, _COMMA * (separator == ",") + BREAK)
+    odd = re.compile(f"[{re.escape(_AROUND_ADDRESSES)}]")
+    whole = {x for x in known if ("@" in x and odd.search(x)) or (separator and separator in x)}
+    if whole:
+        kept = pc.is_in(pc.utf8_trim_whitespace(cells), strings(list(whole)))
+        marked = pc.if_else(kept, cells, marked)
+    lists = pc.split_pattern(marked, BREAK)
+    values, codes = distinct(pc.list_flatten(lists))
+    pieces = values.to_pylist()
+    counts = to_numpy(pc.list_value_length(lists).combine_chunks())
+    rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+    keep = _outside_names(pieces, codes, counts, to_numpy(addressed.cast("uint8").combine_chunks()))
+    if isinstance(keep, int):
+        raise InputError(
+            f"A quote in the addresses on {table.place(start + keep)} is not closed. "
+            "Close it or remove it."
+        )
+    rows, codes = rows[keep], codes[keep]
+    used = np.bincount(codes, minlength=len(pieces)).tolist()
+    named = [
+        [] if not uses else [piece] if piece in whole else _labels_in(piece)
+        for piece, uses in zip(map(str.strip, pieces), used, strict=True)
+    ]
+    labels, members = encode(label for labels in named for label in labels)
+    sizes = np.array(list(map(len, named)))
+    places, counts = (np.cumsum(sizes) - sizes)[codes], sizes[codes]
+    steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return labels, np.repeat(rows, counts), members[np.repeat(places, counts) + steps]
+
+
+def _outside_names(pieces: Sequence[str], codes: Ints, counts: Ints, addressed: Ints) -> Ints | int:
+    """The pieces that are no first part of a name, as in `Fox, R <…>`; or a row that is unsure."""
+    addressed = np.repeat(addressed.astype(bool), counts)
+    quotes = np.array([re.sub(r"\\.", "", piece).count('"') % 2 for piece in pieces], bool)
+    inside = np.logical_xor.accumulate(quotes[codes] & addressed)
+    if (unclosed := inside[np.cumsum(counts) - 1]).any():
+        return int(unclosed.argmax())
+    surname = np.array([piece.endswith(_COMMA) and "@" not in piece for piece in pieces])
+    rest = np.array([re.match(r'\s*[^\s<@"][^<@"]*<', piece) is not None for piece in pieces])
+    inside[:-1] |= surname[codes[:-1]] & rest[codes[1:]] & addressed[1:]
+    return np.flatnonzero(~inside)
+
+
+def _labels_in(piece: str) -> list[str]:
+    """The addresses in a piece of a list. What is not understood stays whole, to be refused."""
+    if "@" not in piece:
+        return [piece] if piece else []
+    text = _QUOTED_NAME.sub("", piece)
+    *named, rest = _ENCLOSED.split(text)
+    found = named[1::2] + _BARE.findall(rest)
+    return found if found and not _FILLER.sub("", _BARE.sub("", rest)) else [piece]

@@ -1,0 +1,137 @@
+"""Match labels to the roster, and refuse those that may not be the one person they seem."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from itertools import islice, product, repeat
+from unicodedata import normalize
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.files.cells import folded, is_value
+from hushgraph.roster import Roster
+
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "none", "\\N"}
+_MISSING |= {"-", ".", "?", "unknown", "Unknown", "nobody", "Nobody", "no one", "No one", "missing"}
+_SENTINELS = {"-1", "-9", "-99", "-999"}
+_ROUNDED = re.compile(r"\d+\.0+|\d([.,]\d+)?[eE]\+\d\d?")
+_NO_PERSON = {
+    r"^\d([.,]\d+)?[eE]\+\d+$": "is an id in scientific notation. Export the ids as text",
+    r'^\{"ImportId| .*\?$': "belongs to a further header row, as from Qualtrics. Delete those rows",
+    r"^(Grand )?[Tt]otals?:?$": "may be a row of totals. Delete it, or give a roster",
+}
+_PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*,/:;<=>?[\\]^`{|}~\t\r\n', " "))
+_LIST = re.compile(r"(?<!&amp);|[\t\r\n]|\w@\w.*[\s@]|\s\S+@\w")
+_SPLIT = "Give --split with the mark between the names (split= in Python)"
+
+
+def find_labels(roster: Roster, labels: Sequence[Hashable]) -> Ints:
+    """Each label's index, or -1. An e-mail address also finds the same one in another case."""
+    indices = roster.find(labels)
+    missed = [at for at in np.flatnonzero(indices < 0).tolist() if "@" in str(labels[at])]
+    if missed:
+        lowered: dict[str, int] = {}
+        for index, text in enumerate(map(str.lower, roster.texts)):
+            lowered[text] = -1 if text in lowered else index
+        indices[missed] = [lowered.get(str(labels[at]).lower(), -1) for at in missed]
+    return indices
+
+
+def find_hidden_member(roster: Roster, strangers: list[str]) -> tuple[int, str] | None:
+    """The first of these labels that holds a member, among other words or spelled otherwise.
+
+    Gives its index, and what to tell the user.
+    """
+    names, labels = _loose(roster.texts), _loose(strangers)
+    members, longest = set(names) - {""}, 1 + max(map(str.count, names, repeat(" ")))
+    for index, label in enumerate(labels):
+        if label in members:
+            near = roster.texts[names.index(label)]
+            return index, f"The roster has {near[:80]!a}. Use one spelling in both files"
+        if " " in label:
+            parts = label.split(" ")
+            ends = product(range(len(parts)), range(1, min(longest, len(parts) - 1) + 1))
+            for run in members.intersection(" ".join(parts[i : i + n]) for i, n in ends):
+                held = roster.texts[names.index(run)]
+                return index, f"It holds {held[:80]!r}, who is. {_SPLIT}, or correct the cell"
+    return None
+
+
+def _loose(labels: list[str]) -> list[str]:
+    """Each label's words, as they would be whatever an editor, spreadsheet or encoding did."""
+    # All are treated as one text, with a zero byte around each, and most steps find nothing to do.
+    text = "\0".join(["", *map(str.replace, labels, repeat("\0"), repeat(" ")), ""])
+    if not text.isascii():
+        text = re.sub(r"(?<=[A-Za-z])(?=\w)[^\0-\x7f\s、，；]+", "_", _plainest(text))
+        text = re.sub(r"[^\w\0-\x7f]", " ", folded(text))
+    text = text.lower().translate(_PUNCTUATION)
+    if ".0" in text or "e+" in text:
+        text = re.sub(rf"(?<=[\0 ])({_ROUNDED.pattern})(?=[\0 ])", lambda m: _plainest(m[0]), text)
+    for mark, around in product(" .'-+", "\0 "):
+        while around + mark in text or mark + around in text:
+            text = text.replace(around + mark, around).replace(mark + around, around)
+    return re.sub(r"([\0 ])0+(?=\d)", r"\1", text).split("\0")[1:-1]
+
+
+def _plainest(text: str) -> str:
+    """A label without what editors and spreadsheets add unasked: 7.0, or a no-break space."""
+    if _ROUNDED.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize():f}"
+    return re.sub("[\u200b\ufeff]", "", normalize("NFC", text)).replace("\xa0", " ")
+
+
+def check_lookalikes(labels: Sequence[Hashable]) -> None:
+    """Without a roster, refuse one person under two spellings, whose ties would count twice."""
+    texts = [] if isinstance(labels, range) else list(map(str, labels))
+    if (joined := "".join(texts)).isascii() and not any(mark in joined for mark in ".+@"):
+        return
+    odd = [text for text in texts if not text.isascii() or text[-2:] == ".0" or "+" in text]
+    twins = {plainest: text for text in odd if (plainest := _plainest(text)) != text}
+    pairs = [(text, twins[text]) for text in twins.keys() & texts] if twins else []
+    addresses: dict[str, str] = {}
+    for text in texts:
+        if "@" in text and (other := addresses.setdefault(text.lower(), text)) != text:
+            pairs.append((other, text))
+    for text, twin in sorted(pairs):
+        raise InputError(
+            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled "
+            "differently. Use one spelling, or give a roster."
+        )
+
+
+def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split: bool) -> None:
+    """Without a roster, refuse a cell of a table that may be no person, or several."""
+    joined = "\0".join(labels)
+
+    def holding(marks: Iterable[str], most: int) -> list[str]:
+        found = (label for mark in marks if mark in joined for label in labels if mark in label)
+        return list(islice(found, most))
+
+    marks = sorted(_MISSING.union(_SENTINELS).intersection(labels))
+    notes = [label for label in holding("#%", 100) if label[0] in "#%"]
+    rest = (label for label in labels if label not in marks and label[0] not in "#%")
+    among_ids = bool(marks or notes) and {*map(is_value, islice(rest, 200))} == {True}
+    for mark in marks + notes * among_ids:
+        certain = (among_ids and mark not in _SENTINELS) or (bare_na and mark == "NA")
+        if certain or labels.index(mark) not in senders:
+            raise InputError(
+                f"{mark[:80]!r} may mark a missing value or a note, and not a person. Empty those "
+                "cells, or give a roster with --drop-unknown."
+            )
+    for label, pattern in product(holding(["?", '"', "otal", "+"], 2000), _NO_PERSON):
+        if re.search(pattern, label):
+            raise InputError(f"The label {label[:80]!r} {_NO_PERSON[pattern]}.")
+    lists = [] if split else holding(";\t\n|,/&+ ", 2000)
+    people = set(labels if lists else ())
+    for label in lists:
+        by_comma, by_word = re.split(r"\s*[,|]\s*", label), re.split(r"(?:[\s/&+]|\band\b)+", label)
+        listed = by_comma[1:] and people.intersection(by_comma)
+        if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label[:1000]):
+            raise InputError(
+                f"The cell {label[:80]!r} may name several people. {_SPLIT}; or, if it is one "
+                "person, give a roster."
+            )

@@ -1,0 +1,134 @@
+"""Refuse default columns that may hold no people, and other columns that may matter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from hushgraph.errors import InputError
+from hushgraph.files.cells import is_moment, is_number, words
+from hushgraph.files.headers import FACT, PERSON, named_ends, stem, vocabulary
+from hushgraph.files.numbers import FLAGS
+from hushgraph.files.table import Table
+from hushgraph.graph.tabular.layout import Layout
+
+_MOST_COLUMNS = 100
+_NO_RECIPIENTS = vocabulary("from sender reply return") | FACT - {"value", "values"}
+_NO_TIES = vocabulary(
+    "id index unnamed time t day wave round year attachment attached read flag flagged spam draft "
+    "external internal reply urgent importance priority fraud gender sex male female directed"
+)
+_TIES = vocabulary("value freq n count tie tied edge link linked connected")
+
+
+def check_ends(table: Table, layout: Layout) -> None:
+    """Refuse ends that were taken by their place, if other columns look more like people."""
+    start, (first, second, *_) = layout.start, layout.ends
+    if layout.headed and named_ends(layout.names):
+        return
+    if [name.lower() for name in layout.names[:2]] == ["id", "label"]:
+        raise InputError(
+            "The columns Id and Label list nodes, not ties. Give this file as --nodes, and the "
+            "file of ties as the graph."
+        )
+    others = [c for c in _unused(table, layout)[:10] if not set(words(layout.name(c))) & FACT]
+    others = [c for c in others if layout.name(c) or not layout.names]
+    count = 20_000 if others else 100
+    samples = {c: set(table.sample(c, start, count)) - {""} for c in (first, second, *others)}
+    timed = [c for c, cells in samples.items() if 2 * sum(map(is_moment, cells)) > len(cells)]
+    for column in {first, second}.intersection(timed):
+        raise InputError(
+            f"Column {layout.called(column)} holds dates or times, not people. Name the ends' "
+            "columns, as in --columns 2,3 (columns= in Python)."
+        )
+    check_overlap({c: cells for c, cells in samples.items() if c not in timed}, first, second)
+
+
+def check_overlap(samples: Mapping[int, set[str]], first: int, second: int) -> None:
+    """Refuse the default columns if two others share far more labels, as the ends of ties do."""
+
+    def overlap(pair: tuple[int, int]) -> tuple[float, int]:
+        shared = len(samples[pair[0]] & samples[pair[1]])
+        return shared / max(len(samples[pair[0]] | samples[pair[1]]), 1), shared
+
+    share, shared = overlap((first, second))
+    for pair in combinations(sorted(samples), 2):
+        other_share, other_shared = overlap(pair)
+        # Small whole weights in a later column can equal ids by chance.
+        by_chance = pair[0] == first and all(map(is_number, samples[pair[1]]))
+        if other_share > max(0.15, 3 * share) and 2 * other_shared > shared and not by_chance:
+            raise InputError(
+                f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a tie "
+                f"than columns {first + 1} and {second + 1}. Say which they are, as in "
+                f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
+            )
+
+
+def check_no_more_people(table: Table, layout: Layout, labels: Sequence[str]) -> None:
+    """Refuse an unused column that seems to hold more recipients."""
+    unused = [c for c in _unused(table, layout) if not {*words(layout.name(c))} & _NO_RECIPIENTS]
+    people = set(labels if unused else ())
+    for column in unused:
+        is_row_number = column == 0 and stem(layout.name(0)) in ("", "id")
+        sample = [] if is_row_number else table.sample(column, layout.start, 2000)
+        if any(sample) and _holds_people(sample, people, layout.name(column)):
+            ends = ",".join(str(end + 1) for end in layout.ends)
+            raise InputError(
+                f"Column {layout.called(column)} seems to name people too. Give the sender's "
+                f"column and then all the recipients', as in --columns {ends},{column + 1}, or "
+                f"--columns {ends} to leave it out (columns= in Python). If a row lists all of a "
+                "person's contacts, give --format adjlist."
+            )
+
+
+def _holds_people(sample: Sequence[str], people: Collection[str], name: str) -> bool:
+    cells = [cell for cell in sample if cell]
+    if not all(map(is_number, cells)):
+        lists = ([cell, *re.split(r"\s*[,;|<>\x1f]\s*", cell[:500])] for cell in cells)
+        return 2 * sum(any(x in people for x in pieces) for pieces in lists) >= len(cells)
+    # Weights equal small ids by chance, unless the column is named for people, or ragged like them.
+    telling = set(words(name)) & PERSON - {"id"} or (
+        not name and "" in sample and {*cells} != {"1"}
+    )
+    small_ids = any(str(number) in people for number in range(10))
+    return bool(telling or not small_ids) and all(cell in people for cell in cells)
+
+
+def check_no_flags(table: Table, layout: Layout) -> None:
+    """Refuse an unused column of 0 and 1, or of counts with zeros, as when every pair is listed."""
+    for column in _unused(table, layout):
+        name = set(words(layout.name(column)))
+        if column < len(layout.names) and (not name or name & _NO_TIES) and not name & _TIES:
+            continue
+        sample, counts = table.sample(column, layout.start, 200), bool(name and name <= _TIES)
+        if not sample or -1 in _flags(sample, counts):
+            continue
+        if _flags(table.encode([column], layout.start)[0], counts) == {0, 1}:
+            raise InputError(
+                f"Column {layout.called(column)} may say whether a row is a tie, with 0 for none. "
+                f"If so give --weight {column + 1}, and if not --weight none (weight= in Python)."
+            )
+
+
+def _flags(cells: Sequence[str], counts: bool) -> set[float]:
+    """The cells' values as 0 and 1, with −1 for whatever is no flag."""
+    return {FLAGS.get(x.lower(), 1 if counts and is_number(x) else -1) for x in cells if x}
+
+
+def check_whole_messages(table: Table, layout: Layout, most: int) -> None:
+    """Refuse a limit on recipients that a log with a row for each of them would escape."""
+    for column in _unused(table, layout):
+        is_id = stem(layout.name(column)) in ("message id", "msg id", "message trace id")
+        if is_id and np.bincount(table.encode([column], layout.start)[1][0]).max() > most:
+            raise InputError(
+                "The log has a row for each recipient, so --max-recipients would drop nothing. "
+                "Export one row for each message."
+            )
+
+
+def _unused(table: Table, layout: Layout) -> list[int]:
+    used = {*layout.ends, layout.time, layout.weight}
+    return [column for column in range(min(table.width, _MOST_COLUMNS)) if column not in used]

@@ -1,0 +1,90 @@
+"""Whom each row of a table names."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.files.lists import has_lists, split_cells
+from hushgraph.files.opening import check_cells
+from hushgraph.files.table import Table, encode
+from hushgraph.graph.tabular.layout import Layout
+from hushgraph.roster import Roster
+
+_NOBODY = re.compile(r"(?i)undisclosed[- ]recipients?:? ?;?")
+
+
+class Mentions(NamedTuple):
+    """People as indices among the labels."""
+
+    labels: list[str]
+    senders: Ints
+    """One for each row, or −1 where the cell is blank."""
+    recipients: Ints
+    rows: Ints
+    """Each recipient's row."""
+    listed: bool
+    """Whether a row may have several recipients."""
+
+
+def read_mentions(
+    table: Table, layout: Layout, split: str | None, roster: Roster | None
+) -> Mentions:
+    """Read the ends' columns, whose recipients are `split` at that text."""
+    start, count = layout.start, len(table) - layout.start
+    check_cells(count * len(layout.ends))
+    rows = np.arange(count, dtype=np.int32)
+    separators = dict.fromkeys(layout.ends[1:], split)
+    lists = [c for c in layout.ends if has_lists(table, c, start, separators.get(c))]
+    if not lists and len(layout.ends) == 2:
+        labels, (senders, recipients) = table.encode(layout.ends, start)
+        return _without_blanks(Mentions(labels, senders, recipients, rows, False), layout, roster)
+    texts: list[str] = []
+    columns: list[tuple[Ints, Ints]] = []
+    for column in layout.ends:
+        if column in lists:
+            known = roster.texts if roster else ()
+            own, places, codes = split_cells(table, column, start, separators.get(column), known)
+        else:
+            (own, (codes,)), places = table.encode([column], start), rows
+        columns.append((places, codes + len(texts)))
+        texts += own
+    labels, merged = encode(texts)
+    (places, codes), *others = columns
+    for row in places[1:][places[1:] == places[:-1]][:1].tolist():
+        raise InputError(
+            f"The sender on {table.place(start + row)} is several people. Name the sender's "
+            "column first in --columns, and put a name that holds a comma in quotes."
+        )
+    senders = np.full(count, -1, np.int32)
+    senders[places] = merged[codes]
+    rows, codes = map(np.concatenate, zip(*others, strict=True))
+    return _without_blanks(Mentions(labels, senders, merged[codes], rows, True), layout, roster)
+
+
+def _without_blanks(found: Mentions, layout: Layout, roster: Roster | None) -> Mentions:
+    """Take out the cells that name nobody, and the rows that repeat the header."""
+    labels, senders, recipients, rows, listed = found
+    blank = [labels.index("")] if "" in labels else []
+    if "recipient" in "".join(labels).lower():
+        blank += [index for index, label in enumerate(labels) if _NOBODY.fullmatch(label)]
+    names = [name for name in map(layout.name, layout.ends) if name and name not in (roster or ())]
+    if layout.start and len(names) == len(layout.ends) and all(name in labels for name in names):
+        codes = list(map(labels.index, names))
+        repeats = rows[(senders[rows] == codes[0]) & (recipients == codes[1])]
+        senders[repeats] = recipients[np.isin(rows, repeats)] = -1
+        blank += [code for code in codes if code not in senders and code not in recipients]
+    if not blank and recipients.min(initial=0) >= 0:
+        return found
+    # The last place is that of −1.
+    named = np.ones(len(labels) + 1, bool)
+    named[[*blank, -1]] = False
+    renumbered = np.where(named, np.cumsum(named, dtype=np.int32) - 1, np.int32(-1))
+    labels, filled = np.array(labels, object)[named[:-1]].tolist(), named[recipients]
+    return Mentions(
+        labels, renumbered[senders], renumbered[recipients[filled]], rows[filled], listed
+    )
