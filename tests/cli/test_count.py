@@ -7,7 +7,7 @@ import hushgraph as hg
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ties.csv").write_text("source,target\nada,bo\nbo,cy\ncy,ada\ncy,di\n")
-    (tmp_path / "gap.csv").write_text("source,target\nada,bo\nbo,\n")
+    (tmp_path / "typo.csv").write_text("source,target\nada,bo\nbo;cy\n")
     (tmp_path / "cut.csv.gz").write_bytes(b"\x1f\x8b\x08\x00 cut short")
     (tmp_path / "three.txt").write_text("ada\nbo\ncy\n")
     return tmp_path
@@ -30,7 +30,7 @@ def test_json_holds_the_estimate_and_its_guarantee(cli, folder, way):
             (f"ties.csv --nodes public --epsilon={bad}", "positive, finite")
             for bad in ["0", "-1", "nan", "inf"]
         ),
-        ("gap.csv --nodes public --epsilon 1", "line 3"),
+        ("typo.csv --nodes public --epsilon 1", "line 3"),
         ("ties.csv --nodes three.txt --epsilon 1", "--drop-unknown"),
         ("cut.csv.gz --nodes public --epsilon 1", "not a whole, valid gzip"),
         ("absent.csv --nodes public --epsilon 1", "absent.csv"),

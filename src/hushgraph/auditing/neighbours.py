@@ -61,6 +61,17 @@ def first_wedge(size: int = 40) -> Pair:
     return without_and_with(size, [(SECOND, 2)])
 
 
+def with_private_nodes(pair: Pair) -> Pair:
+    """The same ties, where a node is there only if it has one."""
+
+    def hidden(graph: Graph) -> Graph:
+        nodes, ends = np.unique([graph.low, graph.high], return_inverse=True)
+        low, high = ends.astype(np.int32).reshape(2, -1)
+        return Graph(Roster(nodes.tolist()), low, high, "private")
+
+    return hidden(pair[0]), hidden(pair[1])
+
+
 def one_past(count: int) -> Pair:
     """That many ties, and one more."""
     size = math.isqrt(2 * count) + 3

@@ -53,6 +53,7 @@ def _clique_less_one(size: int) -> neighbours.Pair:
 
 
 _LONE, _HUBS = neighbours.lone_tie(2), neighbours.shared_neighbours()
+_NEWCOMER = neighbours.with_private_nodes(neighbours.first_wedge(3))
 
 STATISTIC_CASES = [
     *_both("edges", _LONE),
@@ -66,6 +67,10 @@ STATISTIC_CASES = [
         neighbours.without_and_with(200, [(0, 2), (1, 2)]),
         k=4,
         epsilon=2,
+    ),
+    *(
+        public(f"{name}/central/private-nodes", _NEWCOMER, epsilon=2)
+        for name in ("edges", "stars", "triangles", "transitivity")
     ),
     *_both("transitivity", _HUBS, epsilon=2, see=lambda ratio: [ratio.triangles, ratio.stars]),
     *_both("summary", neighbours.shared_neighbours(4), epsilon=2),

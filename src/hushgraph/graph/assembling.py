@@ -138,7 +138,7 @@ def _own_roster(listing: Listing, source: NodeSource) -> tuple[Roster, Ints]:
     if source == "private" and "@" in "".join(map(str, labels)):
         # These labels are never shown, so an address can always take one spelling.
         labels, merged = encode(x.lower() if "@" in x else x for x in map(str, labels))
-    check_lookalikes(labels)
+    check_lookalikes(labels, any_case=source == "private")
     roster, indices = Roster.ranked(labels)
     return roster, indices if merged is None else indices[merged]
 

@@ -66,7 +66,7 @@ def _loose(labels: list[str]) -> list[str]:
     # All are treated as one text, with a zero byte around each, and most steps find nothing to do.
     text = "\0".join(["", *map(str.replace, labels, repeat("\0"), repeat(" ")), ""])
     if not text.isascii():
-        text = re.sub(r"(?<=[A-Za-z])(?=\w)[^\0-\x7f\s、，；]+", "_", _plainest(text))
+        text = re.sub(r"(?<=[A-Za-z])(?=[À-ɏ])[^\0-\x7f\s]+", "_", normalize("NFC", text))
         text = re.sub(r"[^\w\0-\x7f]", " ", folded(text))
     text = text.lower().translate(_PUNCTUATION)
     if ".0" in text or "e+" in text:
@@ -81,26 +81,28 @@ def _plainest(text: str) -> str:
     """A label without what editors and spreadsheets add unasked: 7.0, or a no-break space."""
     if _ROUNDED.fullmatch(text):
         return f"{Decimal(text.replace(',', '.')).normalize():f}"
-    return re.sub("[\u200b\ufeff]", "", normalize("NFC", text)).replace("\xa0", " ")
+    return re.sub("[\u200b\ufeff]", "", normalize("NFKC", text))
 
 
-def check_lookalikes(labels: Sequence[Hashable]) -> None:
-    """Without a roster, refuse one person under two spellings, whose ties would count twice."""
+def check_lookalikes(labels: Sequence[Hashable], any_case: bool) -> None:
+    """Without a roster, refuse one person under two spellings, whose ties would count twice.
+
+    Letter case tells people apart, except in addresses, or with `any_case`.
+    """
     texts = [] if isinstance(labels, range) else list(map(str, labels))
-    if (joined := "".join(texts)).isascii() and not any(mark in joined for mark in ".+@"):
+    joined = "\0".join([*texts, ""])
+    cased = (any_case or "@" in joined) and joined.lower() != joined
+    if joined.isascii() and not (cased or ".0\0" in joined or "+" in joined):
         return
-    odd = [text for text in texts if not text.isascii() or text[-2:] == ".0" or "+" in text]
-    twins = {plainest: text for text in odd if (plainest := _plainest(text)) != text}
-    pairs = [(text, twins[text]) for text in twins.keys() & texts] if twins else []
-    addresses: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for text in texts:
-        if "@" in text and (other := addresses.setdefault(text.lower(), text)) != text:
-            pairs.append((other, text))
-    for text, twin in sorted(pairs):
-        raise InputError(
-            f"The labels {text[:80]!a} and {twin[:80]!a} look the same but are spelled "
-            "differently. Use one spelling, or give a roster."
-        )
+        key = text if text.isascii() and not text[-1:].isdigit() else _plainest(text)
+        other = spellings.setdefault(key.lower() if any_case or "@" in key else key, text)
+        if other != text:
+            raise InputError(
+                f"The labels {other[:80]!a} and {text[:80]!a} look the same but are spelled "
+                "differently. Use one spelling, or give a roster."
+            )
 
 
 def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split: bool) -> None:
