@@ -101,7 +101,7 @@ def test_a_square_of_numbers(tmp_path):
         ("m.csv", ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\nTotal,3,4,5\n", "looks like a matrix"),
         ("m.csv", ",A,B,C\na,0,1,2\nb,1,0,3\nc,2,3,0\n", "looks like a matrix"),
         ("m.csv", ",p,q,r,s\na,0,1,0,0\nb,1,0,0,1\n", "looks like a matrix"),
-        ("m.csv", ",a,b\na,0,x\nb,1,0\n", "'x' on line 2"),
+        ("m.csv", ",a,b\na,0,z\nb,1,0\n", "'z' on line 2"),
         ("g.mtx", MARKET + "coordinate pattern general\n2 3 1\n1 3\n", "2 by 3"),
         ("g.mtx", MARKET + "coordinate pattern general\n3 3 2\n1 3\n", "valid Matrix Market"),
         ("g.mtx", MARKET + "coordinate pattern general\n%\n3 3 1\n1 4\n", "line 4"),

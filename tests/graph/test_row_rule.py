@@ -198,3 +198,37 @@ def test_the_comparison_catches_a_first_row_that_steers():
 
     with pytest.raises(AssertionError):
         compare(steered, [(row, set(row)) for row in ["tab", "cde"]])
+
+
+@pytest.mark.parametrize(
+    ("lines", "at", "options"),
+    [
+        (["name,friend", "ada,bo", "parent,child", "cy,di", "di,ed"], 2, {}),
+        (["ada,bo", "parent,child", "cy,di", "di,ed"], 1, {}),
+        (["wer,wen,was", "ada,bo,x", "Day,fi,x", "cy,di,y"], 2, {"header": True}),
+        (["ada bo", "Day cy di ed", "cy di"], 0, {"format": "adjlist"}),
+        (["a b c", "d e f", "x,y,z"], 2, {"columns": "1,2,3"}),
+        (["from,to,note", 'ada,bo,"x', "cy,di,y", 'di,ed"'], 1, {}),
+    ],
+)
+def test_rows_that_look_like_more_than_a_tie(tmp_path, lines, at, options):
+    def read(lines):
+        return reading(read_graph, saved(tmp_path, "\n".join(lines)), nodes="private", **options)
+
+    whole, less = read(lines), read(lines[:at] + lines[at + 1 :])
+    assert None in (whole, less) or all(
+        pair <= parts(lines[at]) for pair in whole.keys() ^ less.keys()
+    )
+
+
+def test_no_one_row_picks_the_order_of_dates(tmp_path):
+    for last in ("13/04/2026", "04/13/2026"):
+        path = saved(tmp_path, f"from,to,t\nada,bo,01/05/2026\ndi,ed,{last}\n")
+        with pytest.raises(InputError, match="day first or month first"):
+            read_graph(path, nodes="private", time_column="t", since="2026-04-01")
+
+
+def test_a_cell_of_another_type_changes_no_other():
+    log = pd.DataFrame({"from": ["ada", "bo"], "to": [["bo", "cy"], "di"]})
+    assert len(pair_weights(as_graph(log, nodes="private"))) == 3
+    assert reading(as_graph, [[0, 1, 1], [1, 0, None], [1, None, 0]], nodes=range(3)) is None

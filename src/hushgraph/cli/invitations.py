@@ -9,10 +9,11 @@ from pathlib import Path
 
 from hushgraph.cli.tables import to_csv
 from hushgraph.errors import InputError
+from hushgraph.files.cells import is_value
 from hushgraph.files.headers import GROUP, PERSON, names_one_of
 from hushgraph.files.opening import reading
 from hushgraph.files.tables import read_table
-from hushgraph.files.text import WHOLE_LINES
+from hushgraph.files.text import WHOLE_LINES, split_line
 from hushgraph.study.terms import INVITATION
 
 
@@ -74,44 +75,40 @@ def read_contacts(path: Path, node: str) -> list[str]:
         # As known labels, words such as "#ops" never begin a comment.
         words = set(data.decode("utf-8-sig", "replace").split())
         table = read_table(data, choose=lambda lines: _contact_separator(lines, node), known=words)
-    if table.width <= 1:
+    if table.separator == WHOLE_LINES or (table.width <= 1 and table.separator is None):
         return table.cells(0)
-    # The header alone says where the labels are.
-    named = (
-        (i, j)
-        for i, row in enumerate(table.head)
-        for j, name in enumerate(row)
-        if names_one_of(name, PERSON)
-    )
-    header, column = next(named, (-1, 0))
-    labels = [cell for cell in table.cells(column, slice(header + 1, None)) if cell]
+    named = [i for i, name in enumerate(table.names or table.head[0]) if names_one_of(name, PERSON)]
     own = sum(table.cells(column).count(node) for column in range(table.width))
-    if labels and (len(table) == 1 or own >= min(2, len(table) - 1)):
+    if own > 1 or table.spans or not named:
         raise InputError(
-            f"{path}: This may be a row of labels or a list of ties, and only one column would be "
-            "read. Write one contact a line."
+            f"{path}: This may be a list of ties, or has a quote that runs over lines. Write one "
+            "contact a line."
         )
-    return labels
+    return [cell for cell in table.cells(named[0], slice(table.names is None, None)) if cell]
 
 
 def _contact_separator(lines: Sequence[str], node: str) -> str:
-    """The header's separator. Without a header, lines stay whole, and rows of cells are refused."""
+    """The separator of a header on the first line. Without one, rows of cells are refused."""
     marks = [mark for mark in "\t;|," if mark not in node]
     bare = [re.sub(r'^"([^"]|"")*"$', "", line.strip()) for line in lines]
-    for (row, line), mark in product(enumerate(bare[:10]), marks):
-        cells = line.split(mark)
+    for (row, line), mark in product(enumerate(bare), marks):
+        cells = split_line(line, mark)
         named = [names_one_of(cell, PERSON | GROUP) for cell in cells]
         is_name = len(cells) == 2 and ", " in line and not all(named)
-        is_header = not is_name and any(names_one_of(cell, PERSON) for cell in cells)
-        if is_header and all(mark in below for below in bare[row:]):
+        if len(cells) < 2 or (is_name and not (node in cells or cells[0].isdigit())):
+            continue
+        is_header = any(names_one_of(cell, PERSON) for cell in cells) and not any(
+            map(is_value, cells)
+        )
+        if (
+            row == 0
+            and is_header
+            and (all(named) or ", " not in line)
+            and all(mark in x for x in bare)
+        ):
             return mark
-    for line, mark in product(bare, marks):
-        cells = [cell.strip() for cell in line.split(mark)]
-        is_name = len(cells) == 2 and ", " in line and not (node in cells or cells[0].isdigit())
-        if len(cells) > 1 and not is_name:
-            raise InputError(
-                f"{line!r:.50} may be one label or several cells. Write one contact a line, in "
-                "double quotes if need be, or a table with a header such as name,team and no "
-                "shorter line below it."
-            )
+        raise InputError(
+            f"{line!r:.50} may be one label or several cells. Write one contact a line, in double "
+            "quotes if need be, or a table whose first line is a header such as name,team."
+        )
     return WHOLE_LINES

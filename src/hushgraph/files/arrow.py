@@ -71,6 +71,8 @@ class ArrowTable(Table):
         return holds(cells if is_text(cells.type) else self.texts(column, start), characters)
 
     def plain_numbers(self, column: int, start: int) -> Floats | None:
+        if pa.types.is_decimal(self.column(column).type):
+            return None  # Arrow rounds them by the column's scale, which other rows set
         try:
             numbers = _decoded(self.column(column).slice(start)).cast(pa.float64(), safe=False)
         except pa.ArrowException:

@@ -72,5 +72,7 @@ def text_of(value: object) -> str:
     """A cell's text, without the spaces around it. A gap has none."""
     if isinstance(value, list):
         return BREAK.join(map(text_of, value))
+    if isinstance(value, dict):
+        value = next((x for x in value.values() if "@" in str(x)), value)
     value = plain(value)
     return "" if value is None else str(value).strip()

@@ -13,7 +13,9 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(word + ending for word in text.split() for ending in ("", "s"))
 
 
-NOMINEE = vocabulary("friend alter contact neighbor neighbour nominee nomination choice colleague")
+NOMINEE = vocabulary(
+    "friend alter contact neighbor neighbour nominee nomination nom choice colleague"
+)
 PERSON = NOMINEE - {"choice", "choices"} | vocabulary(
     "id uid userid nodeid identifier node vertex vertices label name fullname username person "
     "people user member employee staff participant student pupil patient customer client account "
@@ -43,7 +45,9 @@ _ROLES = [
 ]
 _STEMS = PERSON | QUALIFIER | vocabulary("v var x col column")
 _SIDES = vocabulary("1/2 0/1 a/b i/j u/v x/y one/two first/second left/right start/end")
-_COPIES = [vocabulary("cc kopie"), vocabulary("bcc cci")]
+_EGO = PERSON | {"ego", "pid"}
+_ORDINALS = {*"abcd", "st", "nd", "rd", "th", "first", "second", "third", "fourth", "fifth"}
+_COPIES = [vocabulary("cc copy kopie"), vocabulary("bcc cci")]
 
 
 def names_one_of(cell: str, kind: frozenset[str]) -> bool:
@@ -53,8 +57,8 @@ def names_one_of(cell: str, kind: frozenset[str]) -> bool:
 
 
 def stem(name: str) -> str:
-    """A name without its numbers, which "alter1" and "Alter 2" share."""
-    return " ".join(word for word in words(name) if not word.isdecimal())
+    """A name without its numbering, which "alter1", "alter_b" and "Third alter" share."""
+    return " ".join(word for word in words(name) if not (word.isdecimal() or word in _ORDINALS))
 
 
 def names_weight(name: str) -> bool:
@@ -70,10 +74,11 @@ def shared_stem(one: str, other: str) -> list[str]:
 
 def named_ends(names: Sequence[str]) -> list[int]:
     """The sender's column and then the recipients', if their names say so, as From, To and Cc."""
-    stems = [stem(name) if "@" not in name else "" for name in names[:1000]]
+    names = [name if "@" not in name else "" for name in names[:1000]]
+    stems = list(map(stem, names))
     for senders, recipients in _ROLES:
         # Of source_id, source_name and source_team, the first names a person best.
-        first = [i for i, name in enumerate(names[:1000]) if names_one_of(name, senders)]
+        first = [i for i, name in enumerate(names) if names_one_of(name, senders)]
         second = [i for i, name in enumerate(stems) if names_one_of(name, recipients)]
         if first and second and first[0] != second[0]:
             chosen = [stems[second[0]]]
@@ -84,4 +89,9 @@ def named_ends(names: Sequence[str]) -> list[int]:
                 ]
                 chosen += sorted(copies, key=lambda name: not qualifiers <= {*name.split()})[:1]
             return [first[0], *(i for name in chosen for i, x in enumerate(stems) if x == name)]
-    return []
+    nominees = [i for i, name in enumerate(stems) if name in NOMINEE]
+    people = [i for i in range(min(nominees, default=0)) if _EGO & {*stems[i].split()}]
+    # A bare id beside a name is the number of the response.
+    return (
+        [min(people, key=lambda i: stems[i] == "id"), *nominees] if people and nominees[1:] else []
+    )

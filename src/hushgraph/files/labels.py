@@ -10,7 +10,15 @@ from collections.abc import Callable, Container, Sequence
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, one_spelling, words
-from hushgraph.files.headers import GROUP, PERSON, named_ends, names_one_of, vocabulary
+from hushgraph.files.headers import (
+    GROUP,
+    NOMINEE,
+    PERSON,
+    named_ends,
+    names_one_of,
+    stem,
+    vocabulary,
+)
 from hushgraph.files.opening import FilePath, is_parquet, is_workbook, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
@@ -53,7 +61,7 @@ def read_labels(
         names, start = _layout(table, known or (), named=[column])
         first = _label_column(table, names, start, column, known)
         labels = _labels(table, first, start) if len(table) > start else []
-        if known is None and first in named_ends(names) and len(set(labels)) < len(labels):
+        if known is None and first in named_ends(names) and not _is_survey(names, labels):
             raise InputError(OWN_ROSTER)
         if not labels and not allow_empty:
             raise InputError("The file lists nobody. Write one label a line.")
@@ -111,6 +119,11 @@ def read_groups(
                     "column with --label-column (label_column= in Python)."
                 )
         return groups
+
+
+def _is_survey(names: list[str], labels: list[str]) -> bool:
+    """Has it one row for each respondent, whether they name anyone or not?"""
+    return len(set(labels)) == len(labels) and any(stem(name) in NOMINEE for name in names)
 
 
 def _read_list(data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]) -> Table:

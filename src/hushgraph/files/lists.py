@@ -12,37 +12,44 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import BREAK
 from hushgraph.files.table import Table, encode
 
-_AROUND_ADDRESSES = ",;<>\"'()[]|: \t\r\n"
+_AROUND_ADDRESSES = ",;<>\"'()[]{}|: \t\r\n"
 _COMMA = "\x1e"
-_ADDRESS = r"""[^\s<>()[\]"'|:,;@][^\s<>()[\]"|:,;@]*+@[^\s<>()[\]"'|:,;@]++"""
-_QUOTED_NAME = re.compile(r'(^|")(?:[^"\\]|\\.)*+"(?=\s*<)')
+_ADDRESS = r"""[^\s<>()[\]{}"'|:,;@][^\s<>()[\]{}"|:,;@]{0,200}+@[^\s<>()[\]{}"'|:,;@]++"""
+_QUOTED_NAME = re.compile(r'(^|")(?:[^"\\]|\\.){0,300}+"(?=\s*<)')
 _ENCLOSED = re.compile(rf"""[<([]['"]?(?:(?i:mailto|smtp):)?({_ADDRESS})['"]?[>)\]]""")
-_BARE = re.compile(rf"""(?<![^\s<>()[\]"'|:,;]){_ADDRESS}""")
-_FILLER = re.compile(r"(?i)\([^()@]*\)|\b(mailto|smtp):|\band\b|^[^@:]*+:\s|\W")
+_BARE = re.compile(rf"""(?<![^\s<>()[\]{{}}"'|:,;]){_ADDRESS}""")
+_FILLER = re.compile(r"(?i)\([^()@]*\)|\b(mailto|smtp):|\band\b|^c\(|^[^@:]*+:\s|\W")
 
 
-def has_lists(table: Table, column: int, start: int, separator: str | None) -> bool:
+def has_lists(
+    table: Table, column: int, start: int, separator: str | None, addresses: bool
+) -> bool:
     """May `split_cells` make anything else of a cell than its own text?"""
     if separator is not None or table.holds(column, start, BREAK):
         return True
-    return table.holds(column, start, "@") and table.holds(column, start, _AROUND_ADDRESSES)
+    return addresses and all(table.holds(column, start, x) for x in ("@", _AROUND_ADDRESSES))
 
 
 def split_cells(
-    table: Table, column: int, start: int, separator: str | None, known: Iterable[str]
+    table: Table,
+    column: int,
+    start: int,
+    separator: str | None,
+    known: Iterable[str],
+    addresses: bool,
 ) -> tuple[list[str], Ints, Ints]:
     """The distinct labels in a column, and for each mention its row and its label's index.
 
-    A cell is split at the `separator` and, if it holds an @, at commas and semicolons too. A cell
-    that is a `known` label stays as it is.
+    A cell is split at the `separator` and, if it holds `addresses`, at commas and semicolons too.
+    A cell that is a `known` label stays as it is.
     """
     import pyarrow.compute as pc
 
     from hushgraph.files.texts import distinct, holds, strings, to_numpy
 
     # Python sees each distinct piece once, so the work on every cell is a few passes in Arrow.
-    cells = marked = table.texts(column, start)
-    addressed = pc.match_substring(cells, "@")
+    cells = marked = pc.utf8_trim_whitespace(table.texts(column, start))
+    addressed = pc.match_substring(cells, "@" if addresses else "\0")
     for mark, replacement in ((";", BREAK), (",", _COMMA + BREAK)):
         if mark != separator and holds(cells, mark):
             marked = pc.replace_substring(marked, mark, replacement)
@@ -52,7 +59,7 @@ def split_cells(
     odd = re.compile(f"[{re.escape(_AROUND_ADDRESSES)}]")
     whole = {x for x in known if ("@" in x and odd.search(x)) or (separator and separator in x)}
     if whole:
-        kept = pc.is_in(pc.utf8_trim_whitespace(cells), strings(list(whole)))
+        kept = pc.is_in(cells, strings(list(whole)))
         marked = pc.if_else(kept, cells, marked)
     lists = pc.split_pattern(marked, BREAK)
     values, codes = distinct(pc.list_flatten(lists))
@@ -69,7 +76,11 @@ def split_cells(
     rows, codes = rows[keep], codes[keep]
     used = np.bincount(codes, minlength=len(pieces)).tolist()
     named = [
-        [] if not uses else [piece] if piece in whole else _labels_in(piece)
+        []
+        if not (uses and piece)
+        else [piece]
+        if piece in whole or not (addresses and odd.search(piece))
+        else _labels_in(piece)
         for piece, uses in zip(map(str.strip, pieces), used, strict=True)
     ]
     labels, members = encode(label for labels in named for label in labels)
@@ -95,8 +106,8 @@ def _outside_names(pieces: Sequence[str], codes: Ints, counts: Ints, addressed: 
 def _labels_in(piece: str) -> list[str]:
     """The addresses in a piece of a list. What is not understood stays whole, to be refused."""
     if "@" not in piece:
-        return [piece] if piece else []
+        return [piece]
     text = _QUOTED_NAME.sub("", piece)
-    *named, rest = _ENCLOSED.split(text)
+    *named, rest = _ENCLOSED.split(re.sub(r"\([^()<]*\)(?=[^<]{0,200}<)", "", text))
     found = named[1::2] + _BARE.findall(rest)
     return found if found and not _FILLER.sub("", _BARE.sub("", rest)) else [piece]

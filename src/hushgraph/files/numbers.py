@@ -11,8 +11,8 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
 from hushgraph.files.table import Table
 
-FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "y"], 1.0)
-FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", "n"], 0.0)
+FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "t", "x", "ja", "oui"], 1.0)
+FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", "n", "f", "nein", "non"], 0.0)
 """The ways to say whether a row is a tie."""
 
 _ONE_MARK = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
@@ -45,7 +45,7 @@ def read_numbers(
         )
         raise InputError(
             f"The weight {text[:40]!r} on {place} {fault}. Write weights like 1234.5, or 0 for no "
-            "tie; in an edge list, --weight none ignores them."
+            "tie. To count every row of an edge list as a tie, give --weight none."
         )
     return weights
 

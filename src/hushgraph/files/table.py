@@ -129,7 +129,7 @@ def unpadded(row: Sequence[str]) -> list[str]:
 def find_column(choice: str | int, names: Sequence[str], width: int) -> int:
     """The index of a column that the user gave by name, in any letter case, or by number from 1."""
     text = str(choice).strip()
-    if text.isdecimal() and 1 <= int(text) <= width:
+    if text.isdecimal() and 1 <= float(text) <= width:
         return int(text) - 1
     found = [index for index, name in enumerate(names) if name == text] or [
         index for index, name in enumerate(names) if name.casefold() == text.casefold()

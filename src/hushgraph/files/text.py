@@ -23,7 +23,7 @@ ARROW_FROM_BYTES = 400_000
 """Below this size, Python parses a file in less time than Arrow takes to load."""
 
 # A mark that runs into a word may begin a label, as in "#general".
-_COMMENT = re.compile(r"\s*(#|%|//)([\s#%=*-]|$)")
+_COMMENT = re.compile(r"\s*(#|%|//)([\s#%=*-]|$)", re.ASCII)
 _STATED = re.compile(r'"?sep=(.)"?[,;\s]*$', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _FIRST_MARK = re.compile(r"[;|]|,(?! )")
@@ -131,7 +131,7 @@ class _Text:
     def __init__(
         self, data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]
     ) -> None:
-        self._data, self._known = data, known
+        self._data, self._known, self.separator = data, known, OWN
         start = [line.rstrip("\r\n") for line in islice(filter(str.strip, self._lines()), 1000)]
         stated = next(filter(None, map(_STATED.match, start)), None)
         if stated and stated.string != start[0]:
@@ -144,10 +144,19 @@ class _Text:
                 self.comments.append((len(body), line))
             elif line.strip(" \t,;|"):
                 body.append(line)
-        self.separator = stated[1] if stated else choose(body)
+        self.separator = fixed = stated[1] if stated else choose(body)
+        widths = (len(split_line(line, fixed)) for line in body if fixed and fixed in line)
+        self._width = next(widths, None)
+        """The header's number of cells, if it fixes the separator."""
 
     def _is_comment(self, line: str) -> bool:
-        if not _COMMENT.match(line):
+        # Under a header, "# of seats,ada,bo" is a row.
+        cuts = (
+            line.count(self.separator) - line.count(self.separator + " ")
+            if self.separator.strip(" ")
+            else 0
+        )
+        if cuts > 1 or not _COMMENT.match(line):
             return False
         firsts = line, line.split()[0], re.split("[,;\t|]", line)[0]
         return not any(len(cell) > 1 and cell in self._known for cell in map(str.strip, firsts))
@@ -168,8 +177,19 @@ class _Text:
             cells = split_line(line, fixed or shown)
             if cells and cells[-1].endswith("\n"):
                 cells, more = _read_span(number, whole, lines, fixed or shown)
+                # Were its last line a row, that would be refused. So no rows are swallowed here.
+                more = None if more and self._is_stray(more[-1]) else more
+            elif '"' in line and self._is_stray(line):
+                raise InputError(f"The quote on line {number} closes no cell. Remove it.")
             if any(cells):
                 yield number, shown, cells, more
+
+    def _is_stray(self, line: str) -> bool:
+        """Has this line a lone quote, and another number of cells than the header?"""
+        if self._width is None or not line.count('"') % 2 or self._is_comment(line):
+            return False
+        cells = split_line(line, self.separator)
+        return len(cells) != self._width and not cells[-1].endswith("\n")
 
     def place(self, row: int) -> str:
         return f"line {next(islice(self.rows(), row, None))[0]}"
@@ -188,7 +208,8 @@ class _Text:
             return None
         offset = sum(len(line.encode()) for line in islice(self._lines(), number - 1))
         marks, own = _marks_in(data, offset), self.separator == OWN
-        quoted = '"' in marks
+        if (quoted := '"' in marks) and self._width not in (None, len(probe)):
+            return None
         if marks & {*"#%/"}:
             comment = rb"[\r\n](?=[ \t]*[#%/])(?=" + _COMMENT.pattern.encode() + rb")[^\r\n]*"
             if comments := [match[0] for match in re.compile(comment).finditer(data, offset)]:

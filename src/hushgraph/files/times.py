@@ -50,19 +50,18 @@ class Window(NamedTuple):
         if own_clock:
             fix = "It is not a number, as --since or --until is. Give those like 2026-04-01."
         unread = {order: np.isnan(times) & needed for order, times in readings.items()}
-        inside = {
-            order: (self.since <= times) & (times < self.until) & needed
-            for order, times in readings.items()
-            if not unread[order].any()
-        }
-        # Each order that fits all rows must agree, so no row picks the order for the others.
-        if not inside:
+        inside = {order: (self.since <= x) & (x < self.until) for order, x in readings.items()}
+        fitting = [order for order in readings if not unread[order].any()]
+        if not fitting:
             row, fault = max(int(rows.argmax()) for rows in unread.values()), "cannot be read"
         else:
-            first, *others = inside.values()
-            if not (differ := np.any([other != first for other in others], axis=0)).any():
-                return first
-            row, fault = int(differ.argmax()), f"may be {' or '.join(inside)}"
+            # No one row may pick the order, so it takes two to rule one out.
+            rivals = [order for order in readings if np.count_nonzero(unread[order]) < 2]
+            kept = inside[fitting[0]]
+            differ = np.any([(inside[x] != kept) & needed & ~unread[x] for x in rivals], axis=0)
+            if not differ.any():
+                return kept
+            row, fault = int(differ.argmax()), f"may be {' or '.join(rivals)}"
         (text,) = table.cells(column, slice(start + row, start + row + 1))
         raise InputError(f"The time {text[:60]!r} on {table.place(start + row)} {fault}. {fix}")
 
@@ -148,7 +147,7 @@ def _clock(text: str) -> float:
 
 def _day(order: tuple[int, int, int], text: str) -> float:
     """When a day begins, from what stands before its time of day and, past a bar, after it."""
-    before, _, after = text.lower().partition("|")
+    before, _, after = " ".join(text.lower().split()).partition("|")
     # As in "Wed Apr 1 09:30:00 UTC 2026", the year may come last.
     year = re.search(r"(?<![-+\d:])\d{4}\b", after)
     zone = _ZONE.fullmatch((after.replace(year[0], "") if year else after).strip())

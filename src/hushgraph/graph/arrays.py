@@ -53,7 +53,9 @@ def from_rows(obj: Any, options: Options) -> Listing:
     listing.place = lambda pair: f"row {rows[pair] + 1}"
     if options.weight_column is not None:
         cells = array[rows, find_column(options.weight_column, [], width)]
-        listing.weights = as_weights(np.where(np.equal(cells, np.array(None)), 1, cells))
+        listing.weights = as_weights(
+            [1 if x is None else x for x in cells] if cells.dtype == object else cells
+        )
     elif width == 3 and array.dtype == object:
         # NetworkX gives each edge's attributes as a dictionary.
         found = [x.get("weight") if isinstance(x, Mapping) else None for x in array[rows, 2]]
@@ -65,8 +67,8 @@ def holds_matrix(array: Any) -> bool:
     """Is this an adjacency matrix, by its shape and its numbers?"""
     if array.ndim != 2 or array.shape[1] < 2 or abs(len(array) - array.shape[1]) > 1:
         return False
-    if array.dtype == object and all(isinstance(cell, Real | np.bool_) for cell in array.flat):
-        array = np.array(array.tolist())
+    if array.dtype == object and all(isinstance(x, Real | np.bool_ | None) for x in array.flat):
+        array = np.array([[cell or 0 for cell in row] for row in array])
     return array.dtype.kind in "biuf" and is_matrix(len(array), array)
 
 
@@ -120,8 +122,8 @@ def _encode(cells: Any) -> tuple[Sequence[Hashable], Any]:
             values, codes = np.unique(cells, return_inverse=True)
         check_node_count(len(values))
         return values.tolist(), codes
-    given = (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist()
-    if set(map(type, given)) == {str} and "" not in given:
+    given = cells.tolist()
+    if set(map(type, given)) == {str} and not {"", "<NA>"}.intersection(given):
         return encode(given)
     given = [None if str(x) in ("", "<NA>") else plain(x) for x in given]
     _, codes = encode(["", *("" if x is None else str(x) for x in given)])

@@ -106,6 +106,8 @@ def assemble(
     keep = ~(loops | zeros)
     unknown &= keep
     keep &= ~unknown
+    if len(indices) and len(first) and indices.max() < 0:
+        unknown[0] = True
     if unknown.any() or listing.lone:
         _check_strangers(listing, roster, indices, unknown, options.drop_unknown, keep.any())
     if listing.rows is not None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.cells import plain
+from hushgraph.files.cells import plain, text_of
 from hushgraph.graph.arrays import holds_matrix, whole
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.matrices import from_dense
@@ -61,11 +62,14 @@ def _is_matrix(frame: Any, names: list[str], options: Options) -> bool:
 def _pandas_column(series: Any) -> Any:
     import pyarrow as pa
 
-    try:
-        cells = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        texts = [
-            None if gap else str(plain(x)) for x, gap in zip(series, series.isna(), strict=True)
-        ]
-        cells = pa.array(texts, pa.string())
-    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    # Arrow would give a mixture one type, so that one cell could change how others are read.
+    if series.dtype != object or len(set(map(type, series.dropna()))) < 2:
+        with suppress(pa.ArrowException, OverflowError, ValueError):
+            cells = pa.array(series, from_pandas=True)
+            return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    values = (
+        x.tolist() if isinstance(x, np.ndarray) else x for x in series.where(series.notna(), None)
+    )
+    return pa.chunked_array(
+        [[text_of(x).encode(errors="replace").decode() for x in values]], pa.string()
+    )

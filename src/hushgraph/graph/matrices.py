@@ -117,7 +117,7 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     size = len(table) - start
     if not stated and table.names is not None and size > 2 * table.width:
         return None
-    if stated or _is_labelled(names, table, start):
+    if size and (stated or _is_labelled(names, table, start)):
         rows, columns = table.cells(0, slice(start, None)), names[-size:]
         if set(columns) != set(rows):
             originals = {_as_in_r(row): row for row in rows}
@@ -135,9 +135,14 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     if start and all(map(is_number, names)) and not counted:
         names, start, size = list(map(str, range(len(names)))), start - 1, size + 1
     top = table.rows(slice(start, start + 60))
-    if stated and not size == len(names) == table.width:
+    if stated and not 0 < size == len(names) == table.width:
         raise InputError(_NOT_SQUARE)
-    if not stated and top and all(len(r) == len(names) and all(map(is_number, r)) for r in top):
+    if (
+        not stated
+        and names[0]
+        and top
+        and all(len(r) == len(names) and all(map(is_number, r)) for r in top)
+    ):
         stated = is_matrix(size, np.array([[float(x.replace(",", ".")) for x in r] for r in top]))
     return (names, names, start, 0) if stated else None
 

@@ -112,9 +112,10 @@ def read_with_notes(
         listing = _read(data, detect_format(data, suffix(path), options.format), options, roster)
         if roster and isinstance(nodes, str | os.PathLike) and os.path.isfile(nodes):
             with reading(nodes, options.encoding) as listed:
-                # Only a matrix has a row for each person, with or without ties.
-                if listed == data and "matrix" not in str(listing.notes.get("format")):
-                    raise InputError(OWN_ROSTER)
+                is_own = listed == data
+            # Only a matrix has a row for each person, with or without ties.
+            if is_own and "matrix" not in str(listing.notes.get("format")):
+                raise InputError(OWN_ROSTER)
         return assemble(listing, roster, source, options), listing.notes
 
 

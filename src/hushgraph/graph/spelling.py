@@ -16,12 +16,26 @@ from hushgraph.files.cells import folded, is_value
 from hushgraph.roster import Roster
 
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "none", "\\N"}
-_MISSING |= {"-", ".", "?", "unknown", "Unknown", "nobody", "Nobody", "no one", "No one", "missing"}
+_MISSING |= {
+    "-",
+    ".",
+    "?",
+    "(null)",
+    "unknown",
+    "Unknown",
+    "nobody",
+    "Nobody",
+    "no one",
+    "No one",
+    "missing",
+}
 _SENTINELS = {"-1", "-9", "-99", "-999"}
 _ROUNDED = re.compile(r"\d+\.0+|\d([.,]\d+)?[eE]\+\d\d?")
 _NO_PERSON = {
     r"^\d([.,]\d+)?[eE]\+\d+$": "is an id in scientific notation. Export the ids as text",
     r'^\{"ImportId| .*\?$': "belongs to a further header row, as from Qualtrics. Delete those rows",
+    r"^(\[|\{['\w]|c\().*[\]})]$": "is a list in a program's notation. Write a;b, with --split",
+    r"^[#%] ": "may begin a comment. Delete the line, or give a roster",
     r"^(Grand )?[Tt]otals?:?$": "may be a row of totals. Delete it, or give a roster",
 }
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*,/:;<=>?[\\]^`{|}~\t\r\n', " "))
@@ -71,9 +85,10 @@ def _loose(labels: list[str]) -> list[str]:
     text = text.lower().translate(_PUNCTUATION)
     if ".0" in text or "e+" in text:
         text = re.sub(rf"(?<=[\0 ])({_ROUNDED.pattern})(?=[\0 ])", lambda m: _plainest(m[0]), text)
-    for mark, around in product(" .'-+", "\0 "):
-        while around + mark in text or mark + around in text:
-            text = text.replace(around + mark, around).replace(mark + around, around)
+    text = re.sub(r"(?<!\de)\+", " ", text) if "+" in text else text
+    if any(a + b in text or b + a in text for a, b in product(" .'-", "\0 ")):
+        text = re.sub(r"[ .'-]{2,}| ", lambda run: " " if " " in run[0] else run[0], text)
+        text = "\0".join(label.strip(" .'-") for label in text.split("\0"))
     return re.sub(r"([\0 ])0+(?=\d)", r"\1", text).split("\0")[1:-1]
 
 
@@ -124,15 +139,18 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
                 f"{mark[:80]!r} may mark a missing value or a note, and not a person. Empty those "
                 "cells, or give a roster with --drop-unknown."
             )
-    for label, pattern in product(holding(["?", '"', "otal", "+"], 2000), _NO_PERSON):
-        if re.search(pattern, label):
+    for label, pattern in product(holding([*'?"+[{#%', "c(", "otal"], 2000), _NO_PERSON):
+        if re.search(pattern, label[:1000]):
             raise InputError(f"The label {label[:80]!r} {_NO_PERSON[pattern]}.")
     lists = [] if split else holding(";\t\n|,/&+ ", 2000)
     people = set(labels if lists else ())
-    for label in lists:
-        by_comma, by_word = re.split(r"\s*[,|]\s*", label), re.split(r"(?:[\s/&+]|\band\b)+", label)
+    for label in (label[:1000] for label in lists):
+        by_comma, by_word = (
+            re.split(r"\s*[,|/&]\s*", label),
+            re.split(r"(?:[\s/&+]|\band\b)+", label),
+        )
         listed = by_comma[1:] and people.intersection(by_comma)
-        if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label[:1000]):
+        if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label):
             raise InputError(
                 f"The cell {label[:80]!r} may name several people. {_SPLIT}; or, if it is one "
                 "person, give a roster."

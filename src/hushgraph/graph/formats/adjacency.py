@@ -12,8 +12,9 @@ from hushgraph.files.text import OWN, separator_of, without_comments
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.options import Options
 from hushgraph.graph.tabular.edgelists import read_edge_list
-from hushgraph.graph.tabular.header import find_header
+from hushgraph.graph.tabular.header import find_header, names_people
 from hushgraph.graph.tabular.layout import Layout
+from hushgraph.graph.tabular.lead import header_or_tie
 from hushgraph.graph.tabular.row_doubts import check_separators
 from hushgraph.roster import Roster
 
@@ -27,7 +28,12 @@ def read_adjacency(data: bytes, format: str, options: Options, roster: Roster | 
     if not (is_sif or is_workbook(data) or is_parquet(data)):
         data = _COLON.sub(_with_tabs, without_comments(data, known))
     table = read_table(data, choose=lambda _: OWN, known=known, sheet=options.sheet)
-    start = int(find_header(table.head[:1], table.separators, options, known) is not None)
+    header = find_header(table.head, table.separators, options, known)
+    if header is not None and (header or not (options.header or names_people(table.head[0]))):
+        raise header_or_tie(table, header)
+    start = int(header is not None)
+    for row in table.indented:
+        raise damaged(format, f"the first cell on {table.place(row)} is blank")
     check_separators(table, Layout(start, ends=list(range(min(table.width, 3)))))
     for row, _ in table.spans:
         raise damaged(format, f"a quote opens on {table.place(row)} and does not close there")

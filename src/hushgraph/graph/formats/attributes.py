@@ -85,7 +85,7 @@ def as_weights(values: Any) -> Floats:
     """Values as numbers."""
     try:
         return np.array(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"A weight is not a number ({error}). Correct it, or give --weight none."
         ) from None

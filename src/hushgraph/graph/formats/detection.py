@@ -35,7 +35,7 @@ _OPENINGS = {
     "gml": rb'((#[^\r\n]*+|(?!graph\b)\w++[ \t]++("[^"]*+"|[\d.]++))\s++){0,50}+graph\s*\[',
 }
 _UNREAD = {
-    rb"(?i)(strict\s+)?(di)?graph\b[^\n,;]*\s*\{\s*[\r\n]": "Graphviz DOT",
+    rb"(?i)(strict\s+)?(di)?graph\b[^\n,;{]*+\s*+\{[ \t]*+[\r\n]": "Graphviz DOT",
     rb'[\[{]\s*[\[{"]': "JSON",
     rb"(?i)dl[\s,]+n[rc]?\s*=": "UCINET DL",
     rb"(?i)nodedef>": "GDF",

@@ -32,6 +32,8 @@ def read_market(data: bytes) -> Listing:
         raise damaged(_KIND, f"{decode(size_line[:40])!r} is no line of sizes")
     sizes = list(map(int, size_line.split()))
     check_square(sizes[:2])
+    if not sizes[0]:
+        raise damaged(_KIND, "it states no nodes")
     # Without a banner, the entries have values unless none does. A mixture fails to parse.
     valued = not banner and re.search(rb"\S[ \t]+\S++[ \t]+\S", entries)
     layout, field, symmetry = (

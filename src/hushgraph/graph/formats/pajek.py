@@ -51,7 +51,7 @@ def read_pajek(data: bytes, options: Options) -> Listing:
                 entries = zip(range(left + 1, len(names) + 1), map(float, cells), strict=True)
                 ties += [(row, column, value) for column, value in entries if value]
             else:
-                ties += _read_ties(section, cells[cells[0].endswith(":") :])
+                ties += _read_ties(section, [cell[:30] for cell in cells[cells[0].endswith(":") :]])
         except (ValueError, IndexError) as error:
             raise (
                 error

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, words
-from hushgraph.files.headers import FACT, PERSON, named_ends, stem, vocabulary
+from hushgraph.files.headers import FACT, GROUP, NOMINEE, PERSON, named_ends, stem, vocabulary
 from hushgraph.files.numbers import FLAGS
 from hushgraph.files.table import Table
 from hushgraph.graph.tabular.layout import Layout
+from hushgraph.roster import Roster
 
 _MOST_COLUMNS = 100
 _NO_RECIPIENTS = vocabulary("from sender reply return") | FACT - {"value", "values"}
@@ -21,6 +22,8 @@ _NO_TIES = vocabulary(
     "id index unnamed time t day wave round year attachment attached read flag flagged spam draft "
     "external internal reply urgent importance priority fraud gender sex male female directed"
 )
+_RECIPIENTS = NOMINEE | vocabulary("cc bcc copy attendee recipient")
+_MARKS = GROUP | vocabulary("name email address number num age gender sex status location duration")
 _TIES = vocabulary("value freq n count tie tied edge link linked connected")
 
 
@@ -62,39 +65,54 @@ def check_overlap(samples: Mapping[int, set[str]], first: int, second: int) -> N
         if other_share > max(0.15, 3 * share) and 2 * other_shared > shared and not by_chance:
             raise InputError(
                 f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a tie "
-                f"than columns {first + 1} and {second + 1}. Say which they are, as in "
-                f"--columns {pair[0] + 1},{pair[1] + 1} (columns= in Python)."
+                f"than columns {first + 1} and {second + 1}. Give --columns the sender's column "
+                f"and then each column of recipients. If a row is one tie, that may be --columns "
+                f"{pair[0] + 1},{pair[1] + 1} (columns= in Python)."
             )
 
 
-def check_no_more_people(table: Table, layout: Layout, labels: Sequence[str]) -> None:
-    """Refuse an unused column that seems to hold more recipients."""
+def check_no_more_people(
+    table: Table, layout: Layout, labels: Sequence[str], roster: Roster | None
+) -> None:
+    """Refuse unused columns that seem to hold more recipients."""
     unused = [c for c in _unused(table, layout) if not {*words(layout.name(c))} & _NO_RECIPIENTS]
-    people = set(labels if unused else ())
+    people = {*labels, *(roster.texts if roster else ())} if unused else set()
+    found = []
     for column in unused:
-        is_row_number = column == 0 and stem(layout.name(0)) in ("", "id")
-        sample = [] if is_row_number else table.sample(column, layout.start, 2000)
-        if any(sample) and _holds_people(sample, people, layout.name(column)):
-            ends = ",".join(str(end + 1) for end in layout.ends)
-            raise InputError(
-                f"Column {layout.called(column)} seems to name people too. Give the sender's "
-                f"column and then all the recipients', as in --columns {ends},{column + 1}, or "
-                f"--columns {ends} to leave it out (columns= in Python). If a row lists all of a "
-                "person's contacts, give --format adjlist."
-            )
+        name = layout.name(column)
+        sample = (
+            []
+            if column == 0 and stem(name) in ("", "id")
+            else table.sample(column, layout.start, 2000)
+        )
+        is_sibling = stem(name) == stem(layout.name(layout.ends[1])) != ""
+        by_name = is_sibling or (_RECIPIENTS & {*words(name)} and not _MARKS & {*words(name)})
+        if any(sample) and _holds_people(sample, people, name, bool(by_name)):
+            found.append(layout.called(column))
+    if found:
+        raise InputError(
+            f"Column {', '.join(found[:9])} seems to name people too, beside "
+            f"{' and '.join(map(layout.called, layout.ends[:9]))}. Give --columns the sender's "
+            "column and then each column of recipients, as in --columns 1,2,3 (columns= in "
+            "Python). If a row lists all of a person's contacts, give --format adjlist."
+        )
 
 
-def _holds_people(sample: Sequence[str], people: Collection[str], name: str) -> bool:
+def _holds_people(sample: Sequence[str], people: Collection[str], name: str, by_name: bool) -> bool:
     cells = [cell for cell in sample if cell]
+    if by_name and not all(cell.lower() in FLAGS for cell in cells):
+        return True
     if not all(map(is_number, cells)):
-        lists = ([cell, *re.split(r"\s*[,;|<>\x1f]\s*", cell[:500])] for cell in cells)
+        lists = ([cell, *map(str.strip, re.split("[,;|<>\x1f]", cell[:500]))] for cell in cells)
         return 2 * sum(any(x in people for x in pieces) for pieces in lists) >= len(cells)
-    # Weights equal small ids by chance, unless the column is named for people, or ragged like them.
-    telling = set(words(name)) & PERSON - {"id"} or (
-        not name and "" in sample and {*cells} != {"1"}
+    # Weights equal small ids by chance, but are seldom named, ragged or spread as people are.
+    named = set(words(name)) & PERSON - {"id"}
+    ragged = not name and "" in sample and {*cells} != {"1"}
+    spread = len({*cells}) > max(15, min(len(people), len(cells)) / 2) and cells != sorted(
+        cells, key=len
     )
     small_ids = any(str(number) in people for number in range(10))
-    return bool(telling or not small_ids) and all(cell in people for cell in cells)
+    return bool(named or ragged or spread or not small_ids) and all(x in people for x in cells)
 
 
 def check_no_flags(table: Table, layout: Layout) -> None:
@@ -104,18 +122,20 @@ def check_no_flags(table: Table, layout: Layout) -> None:
         if column < len(layout.names) and (not name or name & _NO_TIES) and not name & _TIES:
             continue
         sample, counts = table.sample(column, layout.start, 200), bool(name and name <= _TIES)
-        if not sample or -1 in _flags(sample, counts):
+        if not any(sample) or -1 in _flags(filter(None, sample), counts):
             continue
-        if _flags(table.encode([column], layout.start)[0], counts) == {0, 1}:
+        cells = table.encode([column], layout.start)[0]
+        # Under a name, a blank beside ticks says no.
+        if _flags((cell or "0" for cell in cells if cell or name), counts) == {0, 1}:
             raise InputError(
                 f"Column {layout.called(column)} may say whether a row is a tie, with 0 for none. "
                 f"If so give --weight {column + 1}, and if not --weight none (weight= in Python)."
             )
 
 
-def _flags(cells: Sequence[str], counts: bool) -> set[float]:
+def _flags(cells: Iterable[str], counts: bool) -> set[float]:
     """The cells' values as 0 and 1, with −1 for whatever is no flag."""
-    return {FLAGS.get(x.lower(), 1 if counts and is_number(x) else -1) for x in cells if x}
+    return {FLAGS.get(x.lower(), 1 if counts and is_number(x) else -1) for x in cells}
 
 
 def check_whole_messages(table: Table, layout: Layout, most: int) -> None:

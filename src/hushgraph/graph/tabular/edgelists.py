@@ -8,6 +8,7 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
+from hushgraph.files.headers import named_ends
 from hushgraph.files.numbers import attribute_weight, read_numbers
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
@@ -73,18 +74,17 @@ def _check_content(
         row_doubts.check_quotes(labels, roster)
     if not options.ends and not layout.konect:
         column_doubts.check_ends(table, layout)
-        column_doubts.check_no_more_people(table, layout, labels)
+        column_doubts.check_no_more_people(table, layout, labels, roster)
     row_doubts.check_top(table, layout, options, roster, labels)
     if roster is None:
         check_unlisted_labels(labels, senders, table.bare_na, options.split is not None)
-    if not layout.headed and not layout.konect:
-        first = senders[rows] if listed or len(rows) < len(senders) else senders
-        if first.min(initial=0) < 0:
-            first, recipients = first[first >= 0], recipients[first >= 0]
-        if not len(first):
-            raise InputError("No row names two people. Name the ends' columns with --columns.")
-        if roster is None and options.header is None:
-            check_lead(table, layout.start, options, labels, first, recipients)
+    first = senders[rows] if listed or len(rows) < len(senders) else senders
+    if first.min(initial=0) < 0:
+        first, recipients = first[first >= 0], recipients[first >= 0]
+    if not len(first) and (options.ends or not layout.headed or not named_ends(layout.names)):
+        raise InputError("No row names two people. Name the ends' columns with --columns.")
+    if roster is None and options.header is None and not (layout.headed or layout.konect):
+        check_lead(table, layout.start, options, labels, first, recipients)
     if layout.weight is None and options.weight is None and not layout.konect:
         column_doubts.check_no_flags(table, layout)
     if options.max_recipients is not None and len(rows) <= len(senders):

@@ -13,12 +13,16 @@ from hushgraph.files.headers import (
     names_one_of,
     names_weight,
     stem,
+    vocabulary,
 )
 from hushgraph.files.table import HEAD_ROWS
 from hushgraph.files.text import OWN, separator_of, split_line
 from hushgraph.graph.options import Options
 
 _FAMILIAR = PERSON | QUALIFIER | FACT
+_FAMILIAR |= vocabulary(
+    "ego sender recipient partner manager supervisor doctor teacher donor debtor creditor merchant"
+)
 
 
 def header_separator(lines: Sequence[str], options: Options, known: Container[str]) -> str:
@@ -35,14 +39,16 @@ def find_header(
 ) -> int | None:
     """The first row that is a header by its own words or the caller's, and names nobody `known`."""
     wanted = options.column_names
-    wide = [
-        i for i, row in enumerate(rows) if sum(map(bool, row)) > 1 and options.header is not False
-    ]
+    wide = [index for index, row in enumerate(rows) if sum(map(bool, row)) > 1]
     named = [i for i in wide if wanted and wanted <= {cell.casefold() for cell in rows[i]}]
-    fit = named or [i for i in wide if options.header or not any(x in known for x in rows[i])]
-    found = [i for i in fit if names_ends(rows[i], spaced=" " in separators[i : i + 1])]
-    found += [i for i in fit if _names_columns(rows[i], topmost=i == wide[0])]
-    return next(iter(found + (fit if named or options.header else [])), None)
+    for index in [] if options.header is False else named or wide:
+        row, spaced = rows[index], " " in separators[index : index + 1]
+        if named or (options.header and not (spaced and " " not in separators[-1:])):
+            return index
+        is_header = names_ends(row, spaced) or names_columns(row, topmost=index == wide[0])
+        if is_header and not any(cell in known for cell in row):
+            return index
+    return None
 
 
 def names_ends(row: Sequence[str], spaced: bool) -> bool:
@@ -53,13 +59,16 @@ def names_ends(row: Sequence[str], spaced: bool) -> bool:
     return not spaced or all(names_one_of(cell, _FAMILIAR) for cell in others)
 
 
-def _names_columns(row: list[str], topmost: bool) -> bool:
+def names_columns(row: list[str], topmost: bool = False) -> bool:
     """Is this a header such as "name,friend" or "time,wer,wen", or one above row numbers?"""
     if topmost and len(row) > 2 and not row[0] and all(row[1:]):
         return row[1:3] == ["0", "1"] or not any(map(is_value, row))
-    if any(map(is_value, row)):
+    if len(row) < 2 or any(map(is_value, row)):
         return False
     about_ties = row[0].lower() == "id" or names_one_of(row[0], FACT) or any(map(names_weight, row))
-    # "user1" may be a person, so only the later names may be numbered.
-    familiar = all(len(x) > 1 and names_one_of(x, _FAMILIAR) for x in [row[0], *map(stem, row[1:])])
-    return familiar or (len(row) > 2 and about_ties)
+    return names_people(row) or (len(row) > 2 and about_ties)
+
+
+def names_people(row: Sequence[str]) -> bool:
+    """Are the first two cells usual names? "user1" may be a person, so the first has no number."""
+    return all(len(x) > 1 and names_one_of(x, _FAMILIAR) for x in (row[0], stem(row[1])))

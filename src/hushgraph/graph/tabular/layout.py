@@ -11,7 +11,6 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number, words
 from hushgraph.files.headers import (
     FACT,
-    NOMINEE,
     PERSON,
     named_ends,
     names_weight,
@@ -21,7 +20,7 @@ from hushgraph.files.headers import (
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.text import separator_of, split_line
 from hushgraph.graph.options import NO_WEIGHT, Options
-from hushgraph.graph.tabular.header import find_header, names_ends
+from hushgraph.graph.tabular.header import find_header, names_columns, names_ends
 from hushgraph.graph.tabular.lead import count_lead, is_title
 from hushgraph.roster import Roster
 
@@ -98,7 +97,10 @@ def _find_names(table: Table, options: Options, known: Container[str]) -> Layout
         # SNAP and NumPy write the header as a comment.
         line = comment.strip().lstrip("#%/").strip()
         names = split_line(line, separator_of(line))
-        if options.header is not False and names_ends(names, spaced=" " in line):
+        is_header = names_ends(names, spaced=" " in line) or (
+            " " not in line and names_columns(names)
+        )
+        if is_header and options.header is not False:
             matters = named_ends(names) != [0, 1] or any(map(names_weight, names))
             return Layout(start, names, headed=matters or bool(options.column_names))
     return Layout()
@@ -120,12 +122,13 @@ def _first_people(names: Sequence[str], taken: Container[int | None]) -> list[in
         for column, found in enumerate(set(words(name)) for name in names)
         if found and column not in taken and (not found & FACT or found & PERSON - {"id"})
     ]
-    if len(usable) > 2 and stems[usable[0]] == "id" and stems[usable[1]] not in NOMINEE:
+    # An id numbers the rows, unless a person's numbered contacts follow it.
+    if len(usable) > 2 and stems[usable[0]] == "id" and stems.count(stems[usable[1]]) < 3:
         del usable[0]
     if len(usable) < 2:
         return [0, 1]
     for first, second in pairwise(usable):
-        if shared_stem(names[first], names[second]) and stems[first] not in NOMINEE:
+        if shared_stem(names[first], names[second]) and stems.count(stems[first]) < 3:
             return [first, second]
     first, second = usable[:2]
     numbered = [column for column in usable if stems[column] == stems[second]]

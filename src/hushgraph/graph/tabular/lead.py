@@ -57,16 +57,18 @@ def _count_phrases(table: Table, rows: list[list[str]]) -> int:
 
 
 def _people(rows: list[list[str]]) -> set[str]:
-    return {label for ends in rows if len(ends) > 1 for label in ends}
+    """Whom the ties name, unless one row could have named them all."""
+    ties = {tuple(ends) for ends in rows if len(ends) > 1}
+    return {label for ends in ties for label in ends} if len(ties) > 1 else set()
 
 
 def check_lead(
     table: Table, start: int, options: Options, labels: Sequence[str], first: Ints, second: Ints
 ) -> None:
     """Without a roster, refuse a top that is neither clearly a header nor clearly ties."""
-    is_word, few = _word_test(table, options), 2 * _MOST + 2
+    is_word, few = _word_test(table, options), (_MOST + 1) * len(first_columns(options))
     rows = _top_ends(table, options)
-    passed_over = bool(_people(rows[_count_phrases(table, rows) : start]))
+    passed_over = any(ends[1:] for ends in rows[_count_phrases(table, rows) : start])
     if not passed_over and _is_unlike_the_rest(labels, first, second):
         raise header_or_tie(table, start)
     if sum(map(is_word, labels[:200])) > few and not passed_over:
@@ -115,8 +117,12 @@ def _word_test(table: Table, options: Options) -> Callable[[str], bool]:
     rows = _top_ends(table, options)
     for ends in (ends[:2] for ends in rows if len(ends) > 1):
         if shared := shared_stem(*ends):
-            return lambda label: words(label)[:-1] == shared
-        if ends == ["0", "1"] and any(row and not any(map(is_value, row)) for row in rows[1:]):
+            return lambda label: (
+                sum(word in shared for word in words(label)) == len(words(label)) - 1 > 0
+            )
+        if ends in (["u", "v"], ["i", "j"]):
+            return lambda label: len(label) == 1 and label.isalpha()
+        if ends == ["0", "1"] and any(row and not any(map(is_number, row)) for row in rows[1:]):
             return is_number
     return lambda label: not is_value(label)
 

@@ -15,7 +15,7 @@ from hushgraph.files.table import Table, encode
 from hushgraph.graph.tabular.layout import Layout
 from hushgraph.roster import Roster
 
-_NOBODY = re.compile(r"(?i)undisclosed[- ]recipients?:? ?;?")
+_NOBODY = re.compile(r"(?i)undisclosed[- ]recipients?:? ?;?|\[\]|\{\}|character\(0\)")
 
 
 class Mentions(NamedTuple):
@@ -39,7 +39,9 @@ def read_mentions(
     check_cells(count * len(layout.ends))
     rows = np.arange(count, dtype=np.int32)
     separators = dict.fromkeys(layout.ends[1:], split)
-    lists = [c for c in layout.ends if has_lists(table, c, start, separators.get(c))]
+    # On a roster without addresses, the names around them are what may be members.
+    addressed = roster is None or "@" in "".join(roster.texts)
+    lists = [c for c in layout.ends if has_lists(table, c, start, separators.get(c), addressed)]
     if not lists and len(layout.ends) == 2:
         labels, (senders, recipients) = table.encode(layout.ends, start)
         return _without_blanks(Mentions(labels, senders, recipients, rows, False), layout, roster)
@@ -48,7 +50,9 @@ def read_mentions(
     for column in layout.ends:
         if column in lists:
             known = roster.texts if roster else ()
-            own, places, codes = split_cells(table, column, start, separators.get(column), known)
+            own, places, codes = split_cells(
+                table, column, start, separators.get(column), known, addressed
+            )
         else:
             (own, (codes,)), places = table.encode([column], start), rows
         columns.append((places, codes + len(texts)))
@@ -70,7 +74,7 @@ def _without_blanks(found: Mentions, layout: Layout, roster: Roster | None) -> M
     """Take out the cells that name nobody, and the rows that repeat the header."""
     labels, senders, recipients, rows, listed = found
     blank = [labels.index("")] if "" in labels else []
-    if "recipient" in "".join(labels).lower():
+    if any(map("".join(labels).__contains__, ["isclosed", "ISCLOSED", "[]", "{}", "(0)"])):
         blank += [index for index, label in enumerate(labels) if _NOBODY.fullmatch(label)]
     names = [name for name in map(layout.name, layout.ends) if name and name not in (roster or ())]
     if layout.start and len(names) == len(layout.ends) and all(name in labels for name in names):

@@ -10,6 +10,7 @@ from hushgraph.files.headers import named_ends
 from hushgraph.files.table import Table
 from hushgraph.files.text import OWN, SEPARATORS, WHOLE_LINES, separator_of, split_line
 from hushgraph.graph.options import Options
+from hushgraph.graph.tabular.header import names_ends
 from hushgraph.graph.tabular.layout import Layout
 from hushgraph.graph.tabular.lead import first_columns, header_or_tie, is_title
 from hushgraph.roster import Roster
@@ -26,27 +27,37 @@ def check_top(
     header = len(top) - 1 if top and top[-1] == names[-len(top[-1]) :] else None
 
     def may_be_tie(index: int, ends: list[str]) -> bool:
-        if index != header and all(map(is_number, ends)):
-            return True
+        if index == header:
+            return (
+                roster is None
+                and not options.header
+                and any(end in labels for end in ends if not is_number(end))
+            )
         if roster is not None:
-            return index != header and all(end in roster or "@" in end for end in ends)
-        if any(end in labels and not is_number(end) for end in ends):
-            return not (index == header and options.header)
+            return ends[0] in roster or "@" in ends[0] or all(map(is_number, ends))
+        if all(map(is_number, ends)) or any(end in labels and not is_number(end) for end in ends):
+            return True
         is_phrase = is_title(table, index) and table.separator not in table.separators[index:][:1]
-        return index != header and layout.headed and not (is_phrase or (is_sure and labels))
+        is_note = len(top[index]) != len(names) or any(is_moment(x) or x[-1] == ":" for x in ends)
+        return layout.headed and not (is_phrase or (is_sure and is_note))
 
     for index, row in enumerate(top):
         # Were this row a tie, there would be no header, and it would be read as without one.
         line = table.separator.join(row) if table.separator else ""
         alone = split_line(line, separator_of(line)) if line else row
         for cells, columns in ((row, layout.ends), (alone, first_columns(options))):
-            ends = [cells[c] for c in columns[:2] if c < len(cells) and cells[c]]
+            ends = [cells[column] for column in columns if column < len(cells) and cells[column]]
             if index > _MOST_TITLES or (len(ends) > 1 and may_be_tie(index, ends)):
                 raise header_or_tie(table, index)
+    for index, row in enumerate(
+        table.head if top and layout.headed and not named_ends(names) else ()
+    ):
+        if index >= len(top) and names_ends(row, spaced=False) and row[0] not in (roster or ()):
+            raise header_or_tie(table, index)
     if header is not None and layout.headed and not is_sure:
         # A first name such as "message" may be a value, and a blank one must head row numbers.
         firsts = [row[0] for row in table.head[len(top) :] if row != top[-1]]
-        numbers = [int(first) for first in firsts if first.isdecimal()]
+        numbers = [int(first) for first in firsts if first.isdecimal() and len(first) < 20]
         numbered = 0 < len(set(numbers)) == len(firsts) and (
             names[1] != "0" or numbers == sorted(numbers)
         )
@@ -115,7 +126,8 @@ def check_widths(table: Table, layout: Layout, options: Options) -> None:
             f"There is one column, from {table.place(start)} on, but a tie needs two. Separate "
             "its endpoints with a comma, a semicolon, a tab or a space."
         )
-    if table.indented and (options.numbers_ends or not layout.headed):
+    given = [*options.ends, options.weight, options.time_column]
+    if not layout.headed or any(str(column).isdecimal() for column in given):
         for row in (row for row in table.indented if row >= start):
             # A sheet's columns count from the leftmost filled one, which one stray cell can move.
             raise InputError(
@@ -132,8 +144,8 @@ def check_widths(table: Table, layout: Layout, options: Options) -> None:
         usual += all(is_number(cell) or is_moment(cell) or cell[:1] in "{" for cell in extra)
     if (longer := table.overflow(usual, start)) is not None:
         raise InputError(
-            f"There are more cells on {table.place(longer)} than in "
-            f"{'the header' if names else 'other rows'}. Put quotes around a label that holds the "
-            "separator. If a row lists all of a person's contacts, give --format adjlist or metis; "
-            "if the extra cells do not matter, number the ends' columns, as in --columns 1,2."
+            f"There are more cells on {table.place(longer)} than "
+            f"{'the header names' if names else 'other rows have'}. Put quotes around a label that "
+            "holds the separator. If a row lists all of a person's contacts, give --format adjlist "
+            "or metis. Or give the sender's and recipients' columns by number, as in --columns 1,2."
         )
