@@ -107,10 +107,11 @@ def _in_process(folder: Path) -> tuple[float, float]:
         value = one_round.estimate_triangles(noisy, response)
         return value, np.sqrt(one_round.estimate_variance(noisy, response))
     plan = TwoRoundPlan(size, Fraction(1))
-    weights = two_rounds.weigh(np.frombuffer(b"".join(body[-8:] for body in first), "<i8"), plan)
     numbers = np.frombuffer(b"".join(second), "<i8").reshape(size, 2)
     counts, loads = numbers[:, 0].copy().view("<f8"), numbers[:, 1]
-    value, variance = two_rounds.estimate_triangles(np.arange(size), counts, loads, weights, plan)
+    value, variance = two_rounds.estimate_triangles(
+        plan, counts, loads, NoisyGraph.from_rows(first)
+    )
     return value, np.sqrt(variance)
 
 

@@ -98,7 +98,7 @@ class Running:
 
 @contextmanager
 def running(folder, labels, **options):
-    invitations = create_study(folder, Roster.of(labels), **{"epsilon": 1} | options)
+    invitations = create_study(folder, Roster.of(labels), **{"epsilon": 1, "rounds": 2} | options)
     with (
         Server(folder).in_background() as url,
         httpx.Client(verify=trust_for(httpx.URL(url), None), trust_env=False) as client,

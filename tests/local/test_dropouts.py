@@ -25,7 +25,7 @@ def test_among_keeps_the_bits_of_the_present():
 
 def test_the_value_is_the_plain_sum_over_the_leavers_triples():
     matrix, left = random_matrix(1100, 0.3), np.arange(1100) % 97 == 2
-    value, _ = dropouts.add_leavers(5, 0, pack(matrix), left, RESPONSE)
+    value, _ = dropouts.count_for_leavers(pack(matrix), left, RESPONSE).added_to(5, 0)
     assert value == pytest.approx(5 + leavers_sum(2 * matrix - 0.5, left))
 
 
@@ -36,7 +36,7 @@ def test_over_all_noise_the_value_and_the_variance_formula_are_exact(left):
     flips = (outcomes != truth).sum(axis=(1, 2)) // 2
     chances = 0.25**flips * 0.75 ** (10 - flips)
     graphs = list(map(pack, outcomes))
-    values = np.array([dropouts.add_leavers(0, 0, noisy, left, RESPONSE)[0] for noisy in graphs])
+    values = np.array([dropouts.count_for_leavers(noisy, left, RESPONSE)[0] for noisy in graphs])
     assert chances @ values == pytest.approx(leavers_sum(truth, left))
 
     triples = [triple for triple in itertools.combinations(range(5), 3) if left[triple[2]]]

@@ -44,11 +44,11 @@ def all_present(size):
 
 
 @given(st.fractions(Fraction(1, 10**6), 1000), st.integers(0, 10**8))
-def test_the_four_shares_add_up_to_epsilon(epsilon, size):
+def test_the_shares_add_up_to_epsilon(epsilon, size):
     plan = TwoRoundPlan(size, epsilon)
     shares = [
         plan.bits_epsilon,
-        1 / plan.degree_noise.scale,
+        plans.EARLIER_END_SHARE * epsilon,
         255 / plan.load_noise.scale,
         plan.count_noise.epsilon,
     ]
@@ -179,7 +179,8 @@ def test_too_few_nodes_for_a_triangle_give_exactly_none(size, model):
 @pytest.mark.parametrize("model", ["central", "local"])
 def test_extreme_epsilons_give_a_finite_answer_near_the_truth(bounds, epsilon, model):
     seed = hg.InsecureSeed(0)
-    estimate = hg.triangles(clique(30), epsilon=epsilon, model=model, insecure_seed=seed)
+    options = {"model": model, "rounds": 2 if model == "local" else None}
+    estimate = hg.triangles(clique(30), epsilon=epsilon, insecure_seed=seed, **options)
     assert abs(estimate.value - 4060) <= 6 * estimate.std_error + 1e-6 < np.inf
     assert estimate.std_error < 20 or epsilon < 1
 
@@ -189,7 +190,7 @@ def test_the_result_does_not_depend_on_the_threads(bounds, monkeypatch):
     for threads in "13":
         monkeypatch.setenv("HUSHGRAPH_THREADS", threads)
         seed = hg.InsecureSeed(4)
-        results.append(hg.triangles(graph, epsilon=1, model="local", insecure_seed=seed))
+        results.append(hg.triangles(graph, epsilon=1, model="local", rounds=2, insecure_seed=seed))
     assert results[0] == results[1]
 
 

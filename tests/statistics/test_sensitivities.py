@@ -118,9 +118,10 @@ def draws(monkeypatch):
         ("stars", {"k": 8}, [1, 2]),
         ("stars", {"model": "local"}, [2]),
         ("transitivity", {}, [1, 1, 1, 1]),
-        ("transitivity", {"model": "local"}, [1, 1, 1, 255, 2]),
+        ("transitivity", {"model": "local", "rounds": 1}, [1, 2]),
+        ("transitivity", {"model": "local", "rounds": 2}, [1, 1, 255, 2]),
         ("summary", {}, [1, 2, 1, 1, 1, 1]),
-        ("summary", {"model": "local"}, [1, 1, 1, 255, 2]),
+        ("summary", {"model": "local"}, [1, 1, 255, 2]),
         ("four_cycles", {}, [198, 1]),
         ("four_cycles", {"model": "local", "rounds": 1}, [1]),
         ("four_cycles", {"model": "local", "rounds": 2}, [1, 1]),
@@ -134,6 +135,9 @@ def test_the_shares_add_up(name, options, sensitivities, draws):
     options = {"epsilon": 1.5, "insecure_seed": hg.InsecureSeed(0), **options}
     getattr(hg, name)(hg.lookalike(200, 4, 0.2), **options)
     spent = sum(cost * moved for cost, moved in zip(draws, sensitivities, strict=True))
+    if 255 in sensitivities:
+        # Two rounds leave the earlier end's 2% unspent.
+        spent += (draws[0] + draws[1] + 255 * draws[2]) * 2 / 98
     assert spent == pytest.approx(options["epsilon"], rel=1e-12)
 
 

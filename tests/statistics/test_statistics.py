@@ -52,7 +52,9 @@ class TestEach:
             noise = hg.InsecureSeed(seed)
             return getattr(hg, name)(GRAPH, epsilon=0.1, model=model, insecure_seed=noise).to_dict()
 
-        assert run("1", 1) == run("2", 1) != run("1", 2)
+        assert run("1", 1) == run("2", 1)
+        # A ratio that is all noise is often cut to the same value.
+        assert any(run("1", 1) != run("1", seed) for seed in range(2, 22))
 
     @pytest.mark.filterwarnings("error")
     def test_tiny_graphs_and_extreme_epsilons_give_strict_json(self, name, model):

@@ -19,6 +19,7 @@ from hushgraph.privacy.randomness import Randomness
 pytestmark = pytest.mark.statistical
 
 AWKWARD = awkward_graphs(large=True) | {"two hubs": biclique(2, 400)}
+TWO_ROUNDS = {"model": "local", "rounds": 2}
 
 
 def measure(graph, trials, **options):
@@ -35,7 +36,7 @@ def measure(graph, trials, **options):
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("way", ["central", "local", "loose bounds", "small download"])
 def test_no_bias_and_honest_intervals_on_awkward_graphs(name, way, monkeypatch):
-    graph, options = AWKWARD[name], {"model": "central" if way == "central" else "local"}
+    graph, options = AWKWARD[name], {} if way == "central" else dict(TWO_ROUNDS)
     if way == "loose bounds":
         monkeypatch.setattr(plans, "MAX_NODES_FOR_TIGHT_BOUNDS", 0)
     if way == "small download":
@@ -45,7 +46,7 @@ def test_no_bias_and_honest_intervals_on_awkward_graphs(name, way, monkeypatch):
 
 @pytest.mark.parametrize("name", ["bipartite", "two hubs", "clique"])
 def test_intervals_stay_honest_where_the_bits_are_nearly_true(name):
-    measure(AWKWARD[name], 400, epsilon=12, model="local")
+    measure(AWKWARD[name], 400, epsilon=12, **TWO_ROUNDS)
 
 
 def test_the_two_round_error_matches_its_formula():
@@ -55,16 +56,36 @@ def test_the_two_round_error_matches_its_formula():
     earlier = np.tril(to_matrix(graph)[np.ix_(order, order)])
     shared = plan.response.variance * (np.triu(earlier.T @ earlier, 1) ** 2).sum()
     run = run_two_rounds(owned, plan, Randomness(b""))
-    _, bounds = tally(0, owned, plan, Briefing(run.weights.levels, np.zeros(300, int), run.pairs))
+    _, bounds = tally(
+        0, owned, plan, Briefing(np.full(300, 255, np.uint8), np.zeros(300, int), run.pairs)
+    )
     formula = math.sqrt(shared + plan.largest_term**2 * plan.count_noise.variance(bounds).sum())
-    assert measure(graph, 1000, epsilon=1, model="local")[0] == pytest.approx(formula, rel=0.1)
+    assert measure(graph, 1000, epsilon=1, **TWO_ROUNDS)[0] == pytest.approx(formula, rel=0.1)
 
 
 def test_two_rounds_halve_the_published_error_on_a_real_graph(shared):
     graph = hg.read_graph(shared / "graphs/email-eu-core.txt", nodes="public")
-    rmse, too_wide = measure(graph, 300, epsilon=1, model="local")
+    rmse, too_wide = measure(graph, 300, epsilon=1, **TWO_ROUNDS)
     assert rmse / 105_461 < 0.118 / 2
-    assert too_wide < 3
+    assert too_wide < 2
+
+
+@pytest.mark.parametrize("epsilon", [0.5, 8])
+def test_two_round_intervals_are_not_twice_too_wide(shared, epsilon):
+    graph = hg.read_graph(shared / "graphs/email-eu-core.txt", nodes="public")
+    assert measure(graph, 300, epsilon=epsilon, **TWO_ROUNDS)[1] < 1.7
+
+
+@pytest.mark.parametrize(("size", "epsilon"), [(120, 2), (1000, 0.5), (1000, 8)])
+def test_the_default_is_the_better_number_of_rounds(size, epsilon):
+    graph = hg.lookalike(size, 20, 0.3)
+    truth = count_triangles(graph.size, graph.low, graph.high)
+
+    def error(**rounds):
+        options = {"epsilon": epsilon, "model": "local", "insecure_seed": hg.InsecureSeed(0)}
+        return sum((hg.triangles(graph, **options, **rounds).value - truth) ** 2 for _ in range(60))
+
+    assert error() == min(error(rounds=1), error(rounds=2))
 
 
 def test_the_central_error_is_near_one_and_a_half_times_the_largest_overlap():

@@ -47,7 +47,6 @@ def study(tmp_path_factory):
             for numbers in [(float("nan"), 0), (-float("inf"), 0), (1e300, 0), (0, -(2**63))]
         ],
         (LABELS[4], FIRST, b"\x10" + bytes(8), 422, "bad_value"),
-        (LABELS[4], FIRST, b"\x01" + b"\x7f" * 8, 422, "bad_value"),
         (LABELS[4], FIRST, bytes(9), 409, "different_report"),
         (LABELS[3], SECOND, struct.pack("<dq", 1, 0), 409, "different_report"),
         (LABELS[5], FIRST, ROW, 409, "round_not_open"),

@@ -198,7 +198,9 @@ def test_requests_do_not_depend_on_contacts(collector, person, tmp_path, statist
     seen = []
     for contacts in [], LABELS, ["stranger", "\ud800", None, NODE, LABELS[0], LABELS[0]]:
         collector.requests, collector.round, collector.received = [], 1, 0
-        participant = person(neighbors=contacts, state=tmp_path / str(len(seen)))
+        participant = person(
+            neighbors=contacts, state=tmp_path / str(len(seen)), statistic=statistic
+        )
         with warnings.catch_warnings(action="error"):
             outcomes = [participant.sync(), collector.open_round_2(), participant.sync()]
         seen.append((outcomes, [(*request, len(body)) for *request, body in collector.requests]))

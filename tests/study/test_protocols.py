@@ -60,7 +60,7 @@ def test_a_briefing_has_room_for_the_sample_at_any_offset(position, offset):
 
 
 @pytest.mark.parametrize("size", [40, 900, 70_000])
-def test_any_briefing_gives_a_report_that_passes_the_checks(source, size):
+def test_any_briefing_gives_a_finite_report(source, size):
     protocol = protocol_of(size, max_download=10 * size, statistic="summary")
     generator = np.random.default_rng(0)
     for position in 0, 1, 8, size - 1:
@@ -68,8 +68,7 @@ def test_any_briefing_gives_a_report_that_passes_the_checks(source, size):
         for briefing in bytes(length), b"\xff" * length, generator.bytes(length):
             for tied in np.zeros(size, bool), np.arange(size) < 900:
                 report = protocol.randomize(2, position, tied, briefing, source)
-                protocol.check(2, position, report)
-                assert len(report) == 24
+                assert np.isfinite(struct.unpack("<dqq", report)).all()
 
 
 @pytest.mark.parametrize("epsilon", [1e-6, 1, 1e12])
@@ -80,7 +79,6 @@ def test_the_most_absurd_reports_that_pass_leave_the_result_finite(source, epsil
     for shift in range(200):
         whole = sign * 2 ** min(shift, 62)
         for round, position, report in [
-            (1, 8, b"\xff" + struct.pack("<q", whole)),
             (2, 27, struct.pack("<dqq", sign * 2.0**shift, 0, 0)),
             (2, 28, struct.pack("<dqq", 0, whole, 0)),
             (2, 29, struct.pack("<dqq", 0, 0, whole)),

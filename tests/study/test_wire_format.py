@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from studies import terms_for
 
+from hushgraph.local.plan import EARLIER_END_SHARE
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
@@ -44,7 +45,7 @@ def test_the_roster():
 def test_the_parameters(vector):
     protocol = protocol_with(vector["terms"])
     plan, position = plan_of(protocol), vector["p"]
-    shares = plan.bits_epsilon, 1 / plan.degree_noise.scale, plan.load_epsilon
+    shares = plan.bits_epsilon, plan.epsilon * EARLIER_END_SHARE, plan.load_epsilon
     assert [*shares, plan.count_noise.epsilon] == list(map(Fraction, vector["ε₁, εd, εl, εc"]))
     assert plan.response.flip_probability * 2**64 == int(vector["q·2⁶⁴"])
     assert round(plan.largest_term, 6) == vector["b"]

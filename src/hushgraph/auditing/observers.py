@@ -57,8 +57,6 @@ def two_round_reports(plan: TwoRoundPlan, graph: Graph, seed: InsecureSeed) -> d
     transcript = run_two_rounds(owned_ties(graph), plan, seed.next_stream())
     return {
         "pair bits": _all_bits(transcript.pairs, graph.size),
-        "later degrees": transcript.later_degrees,
-        "weights": transcript.weights.levels,
         "counts": transcript.counts,
         "loads": transcript.loads,
         "estimate": transcript.estimate(),

@@ -59,7 +59,7 @@ def measure_summation(
     choices, noise = generator(seed), InsecureSeed(seed)
 
     def count(graph: Graph) -> float:
-        return triangles(graph, epsilon=epsilon, model="local", insecure_seed=noise).value
+        return triangles(graph, epsilon=epsilon, model="local", rounds=2, insecure_seed=noise).value
 
     rows = []
     for n in sizes:

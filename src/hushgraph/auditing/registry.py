@@ -67,16 +67,9 @@ def two_rounds(variant: str, plan: TwoRoundPlan) -> list[Case]:
 
 
 def small_shares(plan: TwoRoundPlan) -> list[Case]:
-    """Audit alone, under a large ε, the two reports whose shares are too small to show in a sum."""
+    """Audit alone, under a large ε, the report whose share is too small to show in a sum."""
     pair = neighbours.last_node(plan.size, 1)
-    rest = plan.epsilon - plan.bits_epsilon - plan.load_epsilon - plan.count_noise.epsilon
     return [
-        Case(
-            "triangles/two-rounds/later-degrees",
-            pair,
-            lambda graph, seed: observers.two_round_reports(plan, graph, seed)["later degrees"],
-            float(rest),
-        ),
         Case(
             "triangles/two-rounds/load",
             pair,
@@ -95,7 +88,7 @@ CASES = [
     public("triangles/central/first-wedge", neighbours.first_wedge(), epsilon=2),
     public("triangles/one-round", neighbours.shared_neighbours(3), model="local", rounds=1),
     Case("triangles/one-round/reports", _LONE, partial(observers.one_round_reports, EPSILON)),
-    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", epsilon=2),
+    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", rounds=2, epsilon=2),
     *two_rounds("two-rounds", TwoRoundPlan(12, 2 * EPSILON)),
     *small_shares(TwoRoundPlan(4, 50 * EPSILON)),
     *two_rounds("loose-bounds", observers.LoosePlan(12, 2 * EPSILON)),

@@ -25,6 +25,10 @@ def join(
     max_epsilon: Annotated[
         float, typer.Option(help="The most that all studies in that folder may cost together.")
     ] = 1.0,
+    statistic: Annotated[
+        str, typer.Option(metavar="NAME", help="The only kind to join: triangles or summary.")
+    ] = "triangles",
+    rounds: Annotated[int | None, typer.Option(help="Join only a study of so many rounds.")] = None,
     max_download: Annotated[
         int, typer.Option(metavar="BYTES", help="Decline a study that needs more.")
     ] = 100_000_000,
@@ -48,6 +52,8 @@ def join(
         url=url,
         state=state,
         max_epsilon=max_epsilon,
+        statistic=statistic,
+        rounds=rounds,
         max_download=max_download,
         ca_file=ca_file,
     )

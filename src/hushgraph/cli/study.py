@@ -147,7 +147,7 @@ def demo(
             folder, graph.roster, epsilon=epsilon, statistic=statistic, rounds=rounds
         )
         with Server(folder).in_background() as url:
-            people = participants_of(graph, invitations, url, folder, epsilon)
+            people = participants_of(graph, invitations, url, folder, epsilon, statistic)
             for round in range(1, rounds + 1):
                 print(f"Round {round}: {size:,} participants report to {url}", file=sys.stderr)
                 answer_round(people, f"Round {round}")

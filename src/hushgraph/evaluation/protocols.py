@@ -53,7 +53,7 @@ def two_rounds(max_download: int | None = None) -> Protocol:
         plan = TwoRoundPlan(size, exact_epsilon(epsilon), max_download)
         return plan.upload_bytes(), plan.download_bytes()
 
-    return Protocol(partial(triangles, model="local", max_download=max_download), traffic)
+    return Protocol(partial(triangles, model="local", rounds=2, max_download=max_download), traffic)
 
 
 def one_round_traffic(size: int, epsilon: float) -> tuple[int, int]:

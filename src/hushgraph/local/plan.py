@@ -1,9 +1,8 @@
 """The public parameters of the two-round triangle count.
 
-In round 1 each node reports its pair bits, and a noisy number of its later neighbours. In round 2
-it reads the noisy bits among the earlier nodes, and reports how many pairs of its earlier
-neighbours look tied, and a weighted number of those neighbours. The first figures add up to the
-count. The two numbers of neighbours pay for the error bar.
+In round 1 each node reports its pair bits. In round 2 it reads the noisy bits among the earlier
+nodes, and reports how many pairs of its earlier neighbours look tied, and its load: the number of
+those neighbours. The first figures add up to the count, and the loads inform its error bar.
 """
 
 from __future__ import annotations
@@ -24,7 +23,9 @@ from hushgraph.privacy.smooth import SmoothNoise
 
 FULL_WEIGHT = 255
 MAX_NODES_FOR_TIGHT_BOUNDS = 65_536
-_DEGREE_SHARE = Fraction(2, 100)
+EARLIER_END_SHARE = Fraction(2, 100)
+"""What version 1 of the wire format lets a tie's earlier end spend. Ours spends none of it, but
+another client may, and so the later end cannot take it."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class TwoRoundPlan:
 
     Privacy
     -------
-    A tie is read by four reports: its later endpoint's pair bit, count and load, and its earlier
-    endpoint's later degree. Their four shares below add up to ``epsilon``.
+    A tie is read by its later endpoint alone, in three reports: a pair bit, the count and the load.
+    Their shares below add up to less than ``epsilon``.
     """
 
     size: int
@@ -83,11 +84,6 @@ class TwoRoundPlan:
         return RandomizedResponse.at(self.bits_epsilon)
 
     @property
-    def degree_noise(self) -> DiscreteLaplace:
-        """The noise on a node's number of later neighbours."""
-        return DiscreteLaplace(1 / (_DEGREE_SHARE * self.epsilon))
-
-    @property
     def load_noise(self) -> DiscreteLaplace:
         """The noise on the sum of the weights of a node's earlier neighbours."""
         return DiscreteLaplace(FULL_WEIGHT / self.load_epsilon)
@@ -96,7 +92,7 @@ class TwoRoundPlan:
     def count_noise(self) -> SmoothNoise:
         """The noise on a node's count, in units of `largest_term`."""
         return SmoothNoise(
-            self.epsilon * (1 - _DEGREE_SHARE) - self.bits_epsilon - self.load_epsilon
+            self.epsilon * (1 - EARLIER_END_SHARE) - self.bits_epsilon - self.load_epsilon
         )
 
     @property

@@ -25,6 +25,7 @@ class SummaryPlan:
     -------
     The triangle count takes seven tenths of ``epsilon``. A tie is also read by the degrees
     of both its endpoints, at half of the rest each. The shares are fixed before any report.
+    Unlike in a triangle count the earlier end speaks too, so a device must ask for this protocol.
     """
 
     size: int

@@ -16,7 +16,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.publishing import checked_rounds, publish
+from hushgraph.statistics.publishing import check_rounds, publish
 
 
 def edges(
@@ -40,7 +40,7 @@ def edges(
     >>> hg.edges(graph, epsilon=50).value
     4.0
     """
-    checked_rounds(model, rounds)
+    check_rounds(model, rounds)
     return publish(
         "edges",
         graph,

@@ -21,7 +21,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.publishing import checked_rounds, publish
+from hushgraph.statistics.publishing import check_rounds, publish
 
 MAX_LOCAL_NODES = 65_536
 # The least error is about n² in one round and 1,000·n in two, in the same unit at any ε up to 2.
@@ -51,7 +51,7 @@ def four_cycles(
     1
     """
     check_graph(graph)
-    checked_rounds(model, rounds)
+    check_rounds(model, rounds)
     if model == "local" and graph.size > MAX_LOCAL_NODES:
         raise InputError(
             f"Local 4-cycles take at most {MAX_LOCAL_NODES:,} nodes, not {graph.size:,}, since "

@@ -56,8 +56,8 @@ def check_model(model: object) -> None:
         raise InputError(f"model must be 'central' or 'local', not {model!r}.")
 
 
-def checked_rounds(model: object, rounds: int | None, max_download: int | None = None) -> int:
-    """The number of local rounds, which is 2 unless given, and 0 in the central model."""
+def check_rounds(model: object, rounds: int | None, max_download: int | None = None) -> None:
+    """Refuse options of local rounds that don't fit the model or each other."""
     check_model(model)
     if rounds not in (None, 1, 2):
         raise InputError(f"rounds must be 1 or 2, not {rounds!r}.")
@@ -65,7 +65,5 @@ def checked_rounds(model: object, rounds: int | None, max_download: int | None =
         raise InputError(
             "rounds belongs to the local model. Set model to 'local', or leave it out."
         )
-    rounds = 0 if model == "central" else rounds or 2
-    if max_download is not None and rounds != 2:
+    if max_download is not None and (model == "central" or rounds == 1):
         raise InputError("max_download applies to two local rounds only. Leave it out.")
-    return rounds

@@ -16,7 +16,7 @@ from hushgraph.local.randomizers.degrees import both_ends_noise, randomize_degre
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.publishing import checked_rounds, publish
+from hushgraph.statistics.publishing import check_rounds, publish
 
 MAX_K = 8
 
@@ -44,7 +44,7 @@ def stars(
     5
     """
     k = checked_k(k)
-    checked_rounds(model, rounds)
+    check_rounds(model, rounds)
     central, local = partial(noisy_stars, k=k), partial(local_stars, k=k)
     return publish(
         f"{k}-stars",

@@ -17,7 +17,7 @@ from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.summary import Summary
-from hushgraph.statistics.publishing import checked_rounds, publish
+from hushgraph.statistics.publishing import check_rounds, publish
 from hushgraph.statistics.triangles import in_two_rounds
 
 
@@ -44,7 +44,7 @@ def summary(
     4.0
     """
     check_graph(graph)
-    checked_rounds(model, None, max_download)
+    check_rounds(model, None, max_download)
     SummaryPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
     if model == "local":
         require_room_for_rows(graph.size)

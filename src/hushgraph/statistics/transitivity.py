@@ -10,13 +10,16 @@ from hushgraph.central.triangles import noisy_triangles
 from hushgraph.cluster.connecting import Cluster
 from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph, check_graph
-from hushgraph.privacy.guarantee import Amount, Guarantee, Model
+from hushgraph.local.rounds import default_rounds
+from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
 from hushgraph.results.ratio import Transitivity
-from hushgraph.statistics.publishing import Mechanism, checked_rounds, publish
+from hushgraph.statistics.publishing import Mechanism, check_rounds, publish
 from hushgraph.statistics.stars import local_stars
 from hushgraph.statistics.triangles import in_one_round, in_two_rounds, require_room
+
+_LOCAL_STARS_SHARE = Fraction(18, 100)
 
 
 def transitivity(
@@ -41,11 +44,13 @@ def transitivity(
     0.6
     """
     check_graph(graph, private_nodes=model == "central")
-    rounds = checked_rounds(model, rounds)
-    require_room(graph.size, rounds, cluster)
+    check_rounds(model, rounds)
+    rounds = rounds or default_rounds(graph.size, exact_epsilon(epsilon) * (1 - _LOCAL_STARS_SHARE))
+    if model == "local":
+        require_room(graph.size, rounds, cluster)
     central = partial(_divide, noisy_triangles, noisy_stars, Fraction(40, 100))
     count = in_one_round if rounds == 1 else in_two_rounds
-    local = partial(_divide, count, local_stars, Fraction(18, 100))
+    local = partial(_divide, count, local_stars, _LOCAL_STARS_SHARE)
     return publish(
         "transitivity",
         graph,

@@ -13,6 +13,7 @@ from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph, check_graph
 from hushgraph.local.estimators import one_round
 from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.rounds import default_rounds
 from hushgraph.local.runs.one_round import (
     collect_pairs,
     noisy_band,
@@ -24,7 +25,7 @@ from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
 from hushgraph.privacy.spending import Budget
-from hushgraph.statistics.publishing import checked_rounds, publish
+from hushgraph.statistics.publishing import check_rounds, publish
 from hushgraph.tasks import remote_workers
 
 
@@ -51,7 +52,7 @@ def triangles(
         "central" if the caller may see the graph. "local" runs, in this process, the protocol in
         which each node adds its own noise.
     rounds
-        In the local model, 2 (the default) or 1.
+        In the local model, 1 or 2. By default the one with less error for this n and ε.
     max_download
         In two rounds, the most bytes that a node may read. Less traffic means more error.
     cluster
@@ -69,9 +70,11 @@ def triangles(
     1
     """
     check_graph(graph, private_nodes=model == "central")
-    rounds = checked_rounds(model, rounds, max_download)
-    TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
-    require_room(graph.size, rounds, cluster)
+    check_rounds(model, rounds, max_download)
+    plan = TwoRoundPlan(graph.size, exact_epsilon(epsilon), max_download)  # refuses a bad bound
+    rounds = rounds or (2 if max_download else default_rounds(graph.size, plan.epsilon))
+    if model == "local":
+        require_room(graph.size, rounds, cluster)
     local = in_one_round if rounds == 1 else partial(in_two_rounds, max_download=max_download)
     return publish(
         "triangles",

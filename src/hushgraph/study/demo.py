@@ -17,7 +17,12 @@ _ATTEMPTS = 5
 
 
 def participants_of(
-    graph: Graph, invitations: Mapping[str, str], url: str, folder: Path, max_epsilon: Amount
+    graph: Graph,
+    invitations: Mapping[str, str],
+    url: str,
+    folder: Path,
+    max_epsilon: Amount,
+    statistic: str = "triangles",
 ) -> list[Participant]:
     """Give each node its own contacts, its own invitation and its own state folder."""
     labels = graph.roster.texts
@@ -30,6 +35,7 @@ def participants_of(
             url=url,
             state=folder / str(index),
             max_epsilon=max_epsilon,
+            statistic=statistic,
         )
         for index, label in enumerate(labels)
     ]

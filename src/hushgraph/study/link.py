@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import json
 import socket
 import ssl
@@ -19,7 +20,6 @@ from hushgraph.study.terms import WIRE_VERSION
 
 MAX_MESSAGE_BYTES = 16_384
 _SILENCE_SECONDS = 60
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _loading = threading.Lock()
 
 
@@ -39,13 +39,21 @@ class Link:
     """The requests of one `sync`. No reply is unpacked, redirected, or read past its length."""
 
     def __init__(self, url: httpx.URL, invitation: str, trust: ssl.SSLContext) -> None:
-        self._client = httpx.Client(
-            base_url=url,
-            headers={"Authorization": f"Bearer {invitation}", "Accept-Encoding": "identity"},
-            verify=trust,
-            timeout=_SILENCE_SECONDS,
-            trust_env=url.host not in _LOOPBACK,
-        )
+        try:
+            self._client = httpx.Client(
+                base_url=url,
+                headers={"Authorization": f"Bearer {invitation}", "Accept-Encoding": "identity"},
+                verify=trust,
+                timeout=_SILENCE_SECONDS,
+                trust_env=not is_loopback(url.host),
+            )
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            # The error may quote the proxy's address, and so its password.
+            fix = "install httpx[socks]" if isinstance(error, ImportError) else "correct it"
+            raise InputError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or the system's settings can't be used. Unset "
+                f"it, or {fix}."
+            ) from None
         self._sockets: list[socket.socket] = []
         self._late = False
 
@@ -126,11 +134,24 @@ class Link:
                 connection.shutdown(socket.SHUT_RDWR)
 
 
+def is_loopback(host: str) -> bool:
+    """Does this name or address stay on the machine?"""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 def checked_url(url: str) -> httpx.URL:
     """Parse a collector's address."""
     with suppress(httpx.InvalidURL, TypeError):
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65_536:
+            if parsed.scheme == "http" and not is_loopback(parsed.host):
+                raise InputError(
+                    f"Over plain HTTP, anyone on the path to {parsed.host} could take the "
+                    "invitation. Use an https:// address."
+                )
             return parsed
     raise InputError(f"The URL must look like https://collector.example:8000, not {url!r}.")
 

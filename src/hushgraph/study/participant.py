@@ -25,7 +25,7 @@ from hushgraph.study.link import (
     checked_url,
     trust_for,
 )
-from hushgraph.study.protocols import protocol_for
+from hushgraph.study.protocols import PROTOCOLS, known_protocols, protocol_for
 from hushgraph.study.protocols.base import StudyProtocol
 from hushgraph.study.state import Membership, State
 from hushgraph.study.terms import INVITATION, Terms
@@ -55,6 +55,8 @@ class Participant:
         A folder that belongs to this person and lasts. It holds what has been spent and sent.
     max_epsilon
         The most that all studies in that folder may cost together.
+    statistic, rounds
+        The only protocol to accept. By default that is a triangle count, in one round or two.
     max_download
         The most bytes of roster and briefing that this device accepts for a study.
     ca_file
@@ -68,6 +70,10 @@ class Participant:
     which may never change. Each round's noise is drawn once; see `State`. The contacts enter only
     `_match` and the randomizer, which raise nothing, fill a fixed size, and take a fixed time.
     The warning about strangers runs the app's own code, so it waits until the link is closed.
+
+    A tie has two ends, who may be shown different terms. All the protocols of one statistic split ε
+    between them in one way: in a triangle count the earlier end sends nothing that depends on the
+    tie. So two devices with the same settings lose no more on a tie than the limit of one.
     """
 
     def __init__(
@@ -79,6 +85,8 @@ class Participant:
         url: str,
         state: str | os.PathLike[str],
         max_epsilon: Amount = 1.0,
+        statistic: str = "triangles",
+        rounds: int | None = None,
         max_download: int = 100_000_000,
         ca_file: str | os.PathLike[str] | None = None,
         timeout: float = 600,
@@ -87,6 +95,11 @@ class Participant:
             raise InputError("An invitation is 'hg' and 40 hexadecimal digits. Copy it again.")
         if isinstance(neighbors, str | bytes) or not isinstance(neighbors, Iterable):
             raise InputError("neighbors must be a list of labels, which may be empty.")
+        if not any(statistic == name and rounds in (None, count) for name, count in PROTOCOLS):
+            raise InputError(
+                f"No study is of {statistic!r} with rounds={rounds}. {known_protocols()}"
+            )
+        self._statistic, self._rounds = statistic, rounds
         self._invitation, self._node = invitation.strip(), str(node)
         self._contacts = set(map(str, neighbors)) - {self._node}
         self._url = checked_url(url)
@@ -168,6 +181,12 @@ class Participant:
 
     def _join(self, link: Link, protocol: StudyProtocol) -> Membership:
         terms = protocol.terms
+        if terms.statistic != self._statistic or self._rounds not in (None, terms.rounds):
+            raise InputError(
+                f"This device is not set to accept a study of {terms.statistic} with rounds="
+                f"{terms.rounds}, so nothing was sent. If that is what everyone was told, give "
+                f"--statistic {terms.statistic} --rounds {terms.rounds} (keywords in Python)."
+            )
         self._state.check_budget(terms)
         self._check_download(terms.roster_bytes)
         content = link.download("roster", terms.roster_bytes)

@@ -13,6 +13,8 @@ import uvicorn
 
 from hushgraph.errors import InputError
 from hushgraph.study.collector import Collector
+from hushgraph.study.connections import ImpatientProtocol, Listener
+from hushgraph.study.link import is_loopback
 from hushgraph.study.store import Store
 
 _BACKLOG = 4096
@@ -28,11 +30,18 @@ class Server:
         port: int = 0,
         certificate: Path | None = None,
         key: Path | None = None,
+        behind_proxy: bool = False,
     ) -> None:
         with Store.open(folder):
             self._folder = folder
         if key and not certificate:
             raise InputError("A TLS key needs its certificate. Give both.")
+        if not (certificate or behind_proxy or is_loopback(host)):
+            raise InputError(
+                f"Plain HTTP on {host or 'all addresses'} would show invitations to anyone on the "
+                "path. Give --tls-cert and --tls-key, or --behind-proxy if a TLS proxy stands in "
+                "front."
+            )
         if certificate:
             try:
                 ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key)
@@ -43,7 +52,9 @@ class Server:
                 ) from None
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            self._socket = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+            self._socket = Listener(
+                socket.create_server((host, port), family=family, backlog=_BACKLOG)
+            )
         except OSError as error:
             raise InputError(
                 f"Can't listen on port {port} of {host}: {error.strerror}. Choose another."
@@ -54,9 +65,11 @@ class Server:
         self.url = f"http{'s' if certificate else ''}://{name}:{self._socket.getsockname()[1]}"
         config = uvicorn.Config(
             "",  # set in `run`, on the thread that opens the study
-            log_level="warning",
+            log_level="error",  # anyone can cause a warning
             access_log=False,
             backlog=_BACKLOG,
+            loop="asyncio",
+            http=ImpatientProtocol,
             ws="none",
             proxy_headers=False,
             server_header=False,

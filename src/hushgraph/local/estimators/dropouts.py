@@ -15,10 +15,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Bytes
+from hushgraph.arrays import Bools, Bytes, Floats
 from hushgraph.kernels.bitmatrix import band_triangles
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.local.estimators.one_round import debiased_degrees, sample_by_degree
@@ -36,25 +37,43 @@ def among(noisy: NoisyGraph, present: Bools) -> NoisyGraph:
     return NoisyGraph.from_rows([np.packbits(bits, bitorder="little").tobytes() for bits in kept])
 
 
-def add_leavers(
-    value: float, variance: float, noisy: NoisyGraph, left: Bools, response: RandomizedResponse
-) -> tuple[float, float]:
-    """Complete the sum of round 2's counts, and its variance, for the nodes that left.
+class Leavers(NamedTuple):
+    """The triangles in which those who left come last."""
 
-    ``noisy`` and ``left`` are over the nodes that answered round 1.
-    """
+    value: float = 0.0
+    linear: float = 0.0
+    """The part of the variance that is linear in the bits."""
+    rest: float = 0.0
+
+    def added_to(self, value: float, variance: float) -> tuple[float, float]:
+        """Complete the sum of round 2's counts, and its variance."""
+        # The counts of round 2 are linear in the same bits, so only that part can move with them.
+        return value + self.value, (math.sqrt(variance) + math.sqrt(self.linear)) ** 2 + self.rest
+
+
+def count_for_leavers(noisy: NoisyGraph, left: Bools, response: RandomizedResponse) -> Leavers:
+    """Estimate without bias, whoever left. Both arrays are over those who answered round 1."""
     if not left.any():
-        return value, variance
+        return Leavers()
     flip, gain = response.flip_probability, response.gain
     triples, bits, wedges = _tally_triples(noisy, left)
     # The terms cancel almost wholly, so they are combined as fractions.
     centred = _set_triples(noisy, left) - flip * wedges + flip**2 * bits - flip**3 * triples
     ties = max(float((bits - 3 * flip * triples) / gain), 0)
     linear = response.variance * max(_squared_closings(noisy, left, response), 0)
-    # The counts of round 2 are linear in the same bits, so only this part can move with them.
-    variance = (math.sqrt(variance) + math.sqrt(linear)) ** 2
-    variance += response.variance**2 * ties + response.variance**3 * triples
-    return value + float(centred / gain**3), variance
+    rest = response.variance**2 * ties + response.variance**3 * triples
+    return Leavers(float(centred / gain**3), linear, rest)
+
+
+def extrapolate(value: float, variance: float, counts: Floats, left: Bools) -> tuple[float, float]:
+    """Scale up the sum of the stayers' ``counts``, and its variance, as if all left by chance."""
+    ranks = np.arange(len(left), dtype=np.float64)
+    pairs = ranks * (ranks - 1)
+    if np.count_nonzero(pairs[~left]) < 30:
+        return value, math.inf
+    missing = float(pairs[left].sum() / pairs[~left].sum())
+    scatter = float(np.sum((counts - value * pairs[~left] / pairs[~left].sum()) ** 2))
+    return value * (1 + missing), (1 + missing) * ((1 + missing) * variance + missing * scatter)
 
 
 def _rows(noisy: NoisyGraph) -> Iterator[Bytes]:

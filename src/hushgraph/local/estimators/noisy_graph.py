@@ -41,6 +41,12 @@ class NoisyGraph:
             degrees[: band.stop] += bitmatrix.band_degrees(*band)
         return degrees
 
+    @cached_property
+    def later_degrees(self) -> Ints:
+        """The set bits that later nodes reported about each node."""
+        own = [np.bitwise_count(band.words).sum(axis=1, dtype=np.int64) for band in self.bands]
+        return self.degrees - np.concatenate(own)
+
     def count_triangles(self) -> int:
         """Count the triangles of set bits."""
         tasks = [

@@ -73,21 +73,27 @@ def debiased_degrees(noisy: NoisyCounts, response: RandomizedResponse) -> Floats
     return (noisy.degrees - flipped) / float(response.gain)
 
 
-def _squared_common_neighbours(
-    noisy: NoisyCounts, response: RandomizedResponse, degrees: Floats
-) -> float:
-    """Estimate Σ c_jk² over all pairs, from the pairs within a sample of nodes."""
-    flip, gain = float(response.flip_probability), float(response.gain)
-    others = noisy.size - 2
-    nodes, weights = sample_by_degree(degrees)
+def common_neighbours(
+    noisy: NoisyCounts, response: RandomizedResponse, nodes: Ints
+) -> tuple[Floats, Floats]:
+    """Estimate, for each two of the sorted nodes, their shared ties and all those to others."""
+    flip, gain, others = float(response.flip_probability), float(response.gain), noisy.size - 2
     rows = noisy.full_rows(nodes)
     bits = rows.view(np.uint8)[:, nodes >> 3] >> (nodes & 7).astype(np.uint8) & 1
     set_bits = noisy.degrees[nodes]
     outside = set_bits[:, None] + set_bits - 2 * bits
     common = (pair_overlaps(rows) - flip * outside + flip**2 * others) / gain**2
+    return common, (outside - 2 * flip * others) / gain
+
+
+def _squared_common_neighbours(
+    noisy: NoisyCounts, response: RandomizedResponse, degrees: Floats
+) -> float:
+    """Estimate Σ c_jk² over all pairs, from the pairs within a sample of nodes."""
+    nodes, weights = sample_by_degree(degrees)
+    common, outside = common_neighbours(noisy, response, nodes)
     # E[common²] = c² + σ²·(the pair's ties to other nodes) + σ⁴·(n − 2).
-    ties_outside = (outside - 2 * flip * others) / gain
-    squares = common**2 - response.variance * (ties_outside + response.variance * others)
+    squares = common**2 - response.variance * (outside + response.variance * (noisy.size - 2))
     np.fill_diagonal(squares, 0)
     return float(np.einsum("j,jk,k", weights, squares, weights)) / 2
 

@@ -1,98 +1,152 @@
-"""The collector's side of the two-round triangle count: weights for round 2, and the error bar.
+"""The collector's side of the two-round triangle count: the sum of the counts, and its error.
 
-The count is the sum of the nodes' counts. Its variance has two parts:
+The variance has two parts:
 
 - each node's own noise, which shows in how its count scatters;
 - σ²·Σ c_jk², where σ² is the variance of a debiased bit, and c_jk is the number of nodes that read
   the bit of j and k. No single report shows this, since the readers share that error.
 
-With w_j the number of j's later neighbours, c_jk ≤ √(w_j·w_k). So Σ c_jk² is at most half the sum,
-over the nodes, of (Σ √w_j over their earlier neighbours)², and that inner sum is a node's load. A
-cap on w keeps the load's noise small; what it cuts off is bounded from the degrees alone.
+Σ c_jk² is also half the sum, over each two readers, of their squared number of shared contacts. At
+a small ε no transcript pins that down. So it is taken as the largest of what the bits show among
+the most named nodes, and of what the reports would mean in three shapes of graph: cliques,
+two-sided blocks, and hubs who name nobody. All of it comes from the later ends, who read the bits.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Bytes, Floats, Ints
+from hushgraph.arrays import Bools, Floats, Ints
+from hushgraph.kernels.bitmatrix import pair_overlaps
+from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.local.estimators.one_round import common_neighbours, debiased_degrees
 from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan
+from hushgraph.privacy.flips import RandomizedResponse
 
-# Deviations of the loads' noise that are added, so that a low draw still gives an honest bar.
-_ALLOWANCE = 0.35
-
-
-@dataclass(frozen=True)
-class Weights:
-    """What the collector derives from the later degrees of round 1."""
-
-    levels: Bytes
-    """255·√(w/cap) for each position, from 1 to 255, or 0 for a node that is absent."""
-    cap: float
-    above_cap: float
-    """A bound on the part of Σ c_jk² that the cap hides."""
-    ceiling: float
-    """A bound on all of Σ c_jk², from the degrees alone."""
-
-
-def weigh(later_degrees: Ints, plan: TwoRoundPlan, present: Bools | None = None) -> Weights:
-    """Choose the weights. ``present`` marks the positions that answered round 1, by default all."""
-    present = np.ones(plan.size, dtype=bool) if present is None else present
-    count = int(present.sum())
-    levels = np.zeros(plan.size, dtype=np.uint8)
-    if not count:
-        return Weights(levels, 1, 0, 0)
-    # A root or a minimum of noisy degrees runs low. The lift offsets that, and so does clipping
-    # them at twice what is possible, since a clique sits right at that limit.
-    lift = 1 + min(float(plan.degree_noise.scale) / 10, count / 4)
-    degrees = np.clip(later_degrees[present], 0, 2 * np.arange(count)[::-1]) + lift
-    falling = np.sort(degrees)[::-1]
-    # The node of rank r has the lesser degree in r pairs.
-    lesser = np.arange(count) * falling
-    squares = np.cumsum(lesser * falling)
-    above_caps = np.maximum(squares - falling * np.cumsum(lesser), 0)
-    best = int(np.argmin(above_caps + falling * _load_deviation(plan, count)))
-    levels[present] = np.ceil(FULL_WEIGHT * np.sqrt(np.minimum(degrees / falling[best], 1)))
-    in_a_clique = count * (count - 1) ** 2 * (count - 2) / 12
-    ceiling = min(float(squares[-1]), in_a_clique)
-    return Weights(levels, float(falling[best]), float(above_caps[best]), ceiling)
+_HUBS = 96
 
 
 def estimate_triangles(
-    positions: Ints, counts: Floats, loads: Ints, weights: Weights, plan: TwoRoundPlan
+    plan: TwoRoundPlan,
+    counts: Floats,
+    loads: Ints,
+    noisy: NoisyGraph | None,
+    present: Bools | None = None,
+    stayed: Bools | None = None,
 ) -> tuple[float, float]:
-    """Add up the reports of the nodes at these positions. Returns the sum and its variance.
+    """Add up the counts of round 2. Returns the sum and its variance.
 
-    The variance is an upper estimate: tight on cliques and complete bipartite graphs, and a few
-    times too large on social ones.
+    ``present`` and ``stayed`` mark the positions that answered each round, by default all.
+    ``noisy`` holds the bits among the present, where they are stored.
     """
+    present = np.ones(plan.size, dtype=bool) if present is None else present
+    positions = np.flatnonzero(present if stayed is None else stayed)
+    ranks = np.cumsum(present)[positions] - 1
     # With fewer than two nodes before it, a node closes no triangle, and reports only noise.
-    useful = np.cumsum(weights.levels > 0)[positions] > 2
-    positions, counts, loads = positions[useful], counts[useful], loads[useful]
-    shared = plan.response.variance * _squared_readers(loads, weights, plan)
-    own = _own_variance(positions, counts, _likely_bounds(loads, weights, plan), plan)
-    return float(counts.sum()), own + shared
+    useful = ranks > 1
+    if not useful.any():
+        return 0.0, 0.0
+    positions, ranks, counts = positions[useful], ranks[useful], counts[useful]
+    degrees, scale = loads[useful] / FULL_WEIGHT, float(1 / plan.load_epsilon)
+
+    # Among so many loads, noise alone seldom passes this.
+    threshold = scale * math.log(2 * len(degrees))
+    clear = degrees > threshold
+    overlaps = np.minimum(degrees, ranks) * clear
+    shared = 1.0
+    if noisy is not None and plan.has_tight_bounds and clear.any():
+        fractions, shared = _shared_fractions(noisy, plan)
+        overlaps *= fractions[ranks]
+    total, squares = _moments(degrees[~clear], scale)
+    # A loose bound is the number of neighbours itself.
+    likely = overlaps / plan.largest_term if plan.has_tight_bounds else np.maximum(degrees, 0)
+    own = _own_variance(positions, counts, likely, clear, plan)
+
+    in_small_blocks = shared * squares * min(squares / total, threshold, ranks[-1]) / 3.5
+    shapes = [_in_cliques(counts), _in_blocks(overlaps) + in_small_blocks]
+    if noisy is None:
+        shapes.append(1.5 * shapes[-1])  # no bits can show a few large blocks
+    else:
+        named = _times_named(noisy, plan.response)
+        shapes.append(_around_silent_hubs(named, plan.response, degrees, scale))
+        shapes.append(_among_hubs(noisy, plan.response, named) + in_small_blocks)
+    size = int(present.sum())
+    in_one_clique = size * (size - 1) ** 2 * (size - 2) / 12
+    return float(counts.sum()), own + plan.response.variance * min(max(shapes), in_one_clique)
 
 
-def _likely_bounds(loads: Ints, weights: Weights, plan: TwoRoundPlan) -> Floats:
-    """What the loads show of each node's bound, beyond what the shared part already charges."""
-    if not len(loads):
-        return np.zeros(0)
-    # For each squared neighbour, a node's own variance is at most 2·(b/ε)², and the shared part
-    # charges σ²·w/2. That is enough unless ε is large, and the bits are nearly true.
-    level = float(weights.levels[weights.levels > 0].mean())
-    charged = plan.response.variance * weights.cap * (level / FULL_WEIGHT) ** 2 / 2
-    worst = 2 * (plan.largest_term / float(plan.count_noise.epsilon)) ** 2
-    uncharged = math.sqrt(max(1 - 2 * charged / worst, 0)) / level
-    # A loose bound is the number of neighbours itself, and a load shows at least so many.
-    rate = uncharged if plan.has_tight_bounds else max(uncharged, 1 / FULL_WEIGHT)
-    return rate * loads.astype(np.float64)
+def _in_cliques(counts: Floats) -> float:
+    """Σ c_jk² if each node's triangles lie in a clique. Noise cancels, since the power is odd."""
+    return float(np.sum(counts * np.sqrt(np.abs(counts))))
 
 
-def _own_variance(positions: Ints, counts: Floats, likely: Floats, plan: TwoRoundPlan) -> float:
+def _in_blocks(overlaps: Floats) -> float:
+    """Σ c_jk² if each reader shares its contacts with as many others as in a two-sided block."""
+    falling = np.sort(overlaps[overlaps > 0])[::-1]
+    return float(np.sum(np.minimum(np.arange(len(falling)), falling / 4) * falling**2))
+
+
+def _times_named(noisy: NoisyGraph, response: RandomizedResponse) -> Floats:
+    """How many later nodes name each one, by the column sums of the bits."""
+    flipped = float(response.flip_probability) * np.arange(noisy.size)[::-1]
+    return (noisy.later_degrees - flipped) / float(response.gain)
+
+
+def _among_hubs(noisy: NoisyGraph, response: RandomizedResponse, named: Floats) -> float:
+    """Σ c_jk² over the pairs of the most named nodes, less one deviation of its noise."""
+    flip, gain, variance = float(response.flip_probability), float(response.gain), response.variance
+    hubs = np.sort(np.argsort(-named)[:_HUBS])
+    rows = noisy.full_rows(hubs)
+    is_later = np.arange(64 * rows.shape[1], dtype=np.int32) > hubs[:, None].astype(np.int32)
+    masks = np.packbits(is_later, axis=1, bitorder="little").view(np.uint64)
+    both, either = np.hsplit(pair_overlaps(np.vstack([rows & masks, masks]))[: len(hubs)], 2)
+    pairs = np.tril_indices(len(hubs), -1)
+    readers, set_bits = noisy.size - 1 - hubs[pairs[0]], (either + either.T)[pairs]
+    common = (both[pairs] - flip * set_bits + flip**2 * readers) / gain**2
+    noise = variance * ((set_bits - 2 * flip * readers) / gain + variance * readers)
+    return float(np.sum(common**2 - noise) - np.sqrt(2 * np.sum(noise**2)))
+
+
+def _around_silent_hubs(
+    named: Floats, response: RandomizedResponse, degrees: Floats, scale: float
+) -> float:
+    """Σ c_jk² from being named more often than one names, which two-sided lists never show.
+
+    A node that w later ones name shares at most w readers with each of their other contacts.
+    """
+    later = np.arange(len(named))[::-1]
+    total, squares = _moments(degrees, scale)
+    excess = float(np.sum(named**2 - response.variance * later)) - squares
+    # Those who name many count for more, as far as the loads show them beyond their noise.
+    surely = squares - 2 * math.sqrt(10 * len(degrees)) * scale**2
+    return excess * max(degrees.mean() * 4 / 3, min(surely / total, 10), 1) / 2
+
+
+def _moments(degrees: Floats, scale: float) -> tuple[float, float]:
+    """The sum of true degrees, taken no lower than its noise, and the sum of their squares."""
+    # A true degree is never negative, and Laplace noise forgets how far it has come. So a negative
+    # report can stand for its mean, 0, which keeps the square unbiased and halves its variance.
+    squares = np.where(degrees > 0, degrees**2 - 2 * scale**2, 0).sum()
+    return max(float(degrees.sum()), scale * math.sqrt(2 * len(degrees)), 1), max(float(squares), 0)
+
+
+def _shared_fractions(noisy: NoisyGraph, plan: TwoRoundPlan) -> tuple[Floats, float]:
+    """The largest part of each node's contacts that another may share, and its mean among hubs."""
+    degrees, response = debiased_degrees(noisy, plan.response), plan.response
+    hubs = np.sort(np.argsort(-degrees)[:_HUBS])
+    common, _ = common_neighbours(noisy, response, hubs)
+    np.fill_diagonal(common, 0)
+    noise = math.sqrt(response.variance**2 * noisy.size + response.variance * max(degrees.max(), 0))
+    fractions = np.ones(noisy.size)
+    fractions[hubs] = np.clip((common.max(axis=1) + noise) / np.maximum(degrees[hubs], 1), 0, 1)
+    return fractions, float(fractions[hubs].mean())
+
+
+def _own_variance(
+    positions: Ints, counts: Floats, likely: Floats, clear: Bools, plan: TwoRoundPlan
+) -> float:
     """Estimate the variance that the nodes add independently, from the squares of their counts.
 
     A large count is mostly signal. It is charged the noise of a node with just enough neighbours
@@ -108,19 +162,6 @@ def _own_variance(positions: Ints, counts: Floats, likely: Floats, plan: TwoRoun
     capped = np.minimum(counts**2, implied)
     scatter = np.where(counts < 0, 2 * counts**2 - capped, capped)
     least = np.sum(steps**2) * plan.count_noise.variance(np.array(0.0))
-    return float(max(scatter.sum(), least))
-
-
-def _squared_readers(loads: Ints, weights: Weights, plan: TwoRoundPlan) -> float:
-    """Estimate an upper bound on Σ c_jk²."""
-    # A true load is never negative, and Laplace noise forgets how far it has come. So a negative
-    # report can stand for its mean, 0, which keeps the square unbiased and halves its variance.
-    squares = np.where(loads > 0, loads.astype(np.float64) ** 2 - plan.load_noise.variance, 0)
-    measured = max(float(squares.sum()) / 2 / FULL_WEIGHT**2, 0)
-    allowed = measured + _ALLOWANCE * _load_deviation(plan, len(loads))
-    return min(weights.above_cap + weights.cap * allowed, weights.ceiling)
-
-
-def _load_deviation(plan: TwoRoundPlan, nodes: int) -> float:
-    """The deviation of half the sum of squared loads, in full weights, when all are truly 0."""
-    return math.sqrt(2.5 * nodes) * float(plan.load_noise.scale / FULL_WEIGHT) ** 2
+    # A few hubs are too small a sample to judge by.
+    of_hubs = np.sum(steps**2 * plan.count_noise.variance(likely / strides), where=clear)
+    return float(max(scatter.sum(), least, of_hubs))

@@ -12,20 +12,9 @@ from hushgraph.kernels.column_counts import centred_sums
 from hushgraph.kernels.sparse import Lists
 from hushgraph.local.briefing import Briefing, PairBits, PairRows
 from hushgraph.local.plan import TwoRoundPlan
-from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.privacy.randomness import Randomness
 
 _PAIRS_AT_ONCE = 1 << 15
-
-
-def randomize_later_degrees(later_degrees: Ints, plan: TwoRoundPlan, source: Randomness) -> Ints:
-    """Report, in round 1, each node's number of neighbours at later positions.
-
-    Privacy
-    -------
-    A tie adds 1 to the number of its earlier endpoint alone.
-    """
-    return randomize_degrees(later_degrees, plan.degree_noise, source)
 
 
 def randomize_counts(

@@ -13,9 +13,10 @@ from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.kernels.inner_pairs import toggle_listed
 from hushgraph.kernels.sparse import Lists
 from hushgraph.local.briefing import Briefing, PairBits, draw_offsets
-from hushgraph.local.estimators.two_rounds import Weights, estimate_triangles, weigh
-from hushgraph.local.plan import MAX_NODES_FOR_TIGHT_BOUNDS, TwoRoundPlan
-from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
+from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.local.estimators.two_rounds import estimate_triangles
+from hushgraph.local.plan import FULL_WEIGHT, MAX_NODES_FOR_TIGHT_BOUNDS, TwoRoundPlan
+from hushgraph.local.randomizers.triangle_counts import randomize_counts
 from hushgraph.local.runs.one_round import collect_pairs
 from hushgraph.memory import require_memory
 from hushgraph.privacy.flips import RandomizedResponse
@@ -65,15 +66,14 @@ class Transcript:
 
     plan: TwoRoundPlan
     pairs: PairBits
-    later_degrees: Ints
-    weights: Weights
+    noisy: NoisyGraph | None
+    """The same bits, where they are stored."""
     counts: Floats
     loads: Ints
 
     def estimate(self) -> tuple[float, float]:
         """The count of triangles, and its variance."""
-        everyone = np.arange(self.plan.size)
-        return estimate_triangles(everyone, self.counts, self.loads, self.weights, self.plan)
+        return estimate_triangles(self.plan, self.counts, self.loads, self.noisy)
 
 
 def require_room_for_rows(size: int) -> None:
@@ -87,20 +87,17 @@ def require_room_for_rows(size: int) -> None:
 def run_two_rounds(owned: Lists, plan: TwoRoundPlan, source: Randomness) -> Transcript:
     """Run every node's randomizers for both rounds, a block of nodes at a time."""
     everyone = np.arange(plan.size)
+    noisy = collect_pairs(owned, plan.response, source) if plan.has_tight_bounds else None
     pairs: PairBits
-    if plan.has_tight_bounds:
-        pairs = StoredBits(collect_pairs(owned, plan.response, source).full_rows(everyone))
-    else:
+    if noisy is None:
         pairs = DerivedBits(owned, plan.response, source.child("derived pairs"))
-    true_degrees = np.bincount(owned.members, minlength=plan.size)
-    later_degrees = randomize_later_degrees(true_degrees, plan, source.child("later degrees"))
-
-    weights = weigh(later_degrees, plan)
+    else:
+        pairs = StoredBits(noisy.full_rows(everyone))
     offsets = draw_offsets(plan.strides(everyone), source.child("offsets"))
-    briefing = Briefing(weights.levels, offsets, pairs)
+    briefing = Briefing(np.full(plan.size, FULL_WEIGHT, np.uint8), offsets, pairs)
     work = partial(_report_block, owned, plan, briefing, source)
     counts, loads = zip(*run_tasks(work, _blocks(owned, plan), "Round 2"), strict=True)
-    return Transcript(plan, pairs, later_degrees, weights, np.hstack(counts), np.hstack(loads))
+    return Transcript(plan, pairs, noisy, np.hstack(counts), np.hstack(loads))
 
 
 def _report_block(

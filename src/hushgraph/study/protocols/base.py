@@ -5,12 +5,14 @@ from __future__ import annotations
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hushgraph.arrays import Bools
 from hushgraph.errors import InputError
+from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.study.terms import Terms
@@ -18,8 +20,8 @@ from hushgraph.study.terms import Terms
 Reports = Mapping[int, bytes]
 """One round's reports, by position."""
 INTEGER = struct.Struct("<q")
-TAIL = 100
-"""Honest noise passes this many of its scales with a probability of about e⁻¹⁰⁰."""
+TAIL = 18
+"""Honest noise passes this many of its scales less than once in 50 million reports."""
 
 
 class StudyProtocol(ABC):
@@ -65,7 +67,24 @@ def answered(reports: Reports, size: int) -> Bools:
     return marks
 
 
-def check_range(name: str, value: float, limit: float) -> None:
-    """Refuse a number that is not finite, or is beyond both truth and noise."""
-    if not abs(value) <= limit:
-        raise InputError(f"The {name} must be a finite number within ±{limit:.3g}.")
+def check_range(name: str, value: float, most: float, noise: float) -> None:
+    """Refuse a number that is not finite, or lies further than the noise from 0 to ``most``."""
+    if not -noise <= value <= most + noise:
+        raise InputError(f"The {name} must lie between {-noise:.3g} and {most + noise:.3g}.")
+
+
+def flagged(whole: Estimate, without_largest: Estimate) -> Estimate:
+    """Note it if one report moves a result by more than all the others, and than their noise."""
+    rest = without_largest
+    if abs(whole.value - rest.value) <= max(abs(rest.value), 5 * rest.std_error, 10):
+        return whole
+    warning = (
+        "One participant's report dominates this figure, and may be false. Without it the figure "
+        f"is {rest.format(rest.value)} ± {rest.format(rest.std_error)}."
+    )
+    return with_note(whole, warning)
+
+
+def with_note(estimate: Estimate, note: str) -> Estimate:
+    """The estimate with one more thing that its reader must know."""
+    return replace(estimate, note=" ".join(filter(None, [estimate.note, note])))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hushgraph.arrays import Bools
-from hushgraph.local.estimators import dropouts
 from hushgraph.local.estimators.one_round import debiased_degrees
+from hushgraph.local.estimators.one_sided import order_variance
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.local.summary_plan import SummaryPlan
@@ -22,8 +24,9 @@ from hushgraph.study.protocols.base import (
     StudyProtocol,
     answered,
     check_range,
+    flagged,
 )
-from hushgraph.study.protocols.triangles import TwoRoundTriangles, noisy_graph
+from hushgraph.study.protocols.triangles import TwoRoundTriangles, present_bits
 from hushgraph.study.terms import Terms
 
 
@@ -57,9 +60,8 @@ class TwoRoundSummary(StudyProtocol):
     def check(self, round: int, position: int, report: bytes) -> None:
         if round == 2:
             report, degree = _split(report)
-            check_range(
-                "degree", degree, self.terms.size + TAIL * float(self._plan.degree_noise.scale)
-            )
+            tail = TAIL * float(self._plan.degree_noise.scale)
+            check_range("degree", degree, self.terms.size - 1, tail)
         self._triangles.check(round, position, report)
 
     def briefings(self, first: Reports, source: Randomness) -> Callable[[int], bytes]:
@@ -72,14 +74,22 @@ class TwoRoundSummary(StudyProtocol):
         parts = {position: _split(report) for position, report in sorted(second.items())}
         counts = {position: part[0] for position, part in parts.items()}
         degrees = np.array([part[1] for part in parts.values()], dtype=np.int64)
-        leavers = None
-        if len(second) < len(first):
-            present = answered(first, size)
-            noisy = dropouts.among(noisy_graph(first, size), present)
-            debiased = debiased_degrees(noisy, self._plan.triangles.response)
-            leavers = debiased[~answered(second, size)[present]]
-        triangles = self._triangles.estimate([first, counts], privacy)
-        return estimate_summary(self._plan, degrees, triangles, leavers)
+        noisy, response = present_bits(first, size), self._plan.triangles.response
+        stayed = answered(second, size)[answered(first, size)]
+        by_bits = debiased_degrees(noisy, response)
+        triangles = self._triangles.estimate_from(noisy, [first, counts], privacy)
+
+        noise = response.variance * (noisy.size - 1) + self._plan.degree_noise.variance
+        share = max(stayed.mean(), 1 / noisy.size)
+        ties = max(degrees.sum() / share, noisy.size) / 2
+        by_order = order_variance(by_bits[stayed] - degrees, noise, triangles.value, ties) / share
+        triangles = replace(triangles, std_error=math.sqrt(triangles.std_error**2 + by_order))
+
+        others = np.sort(degrees)[:-1]
+        whole, rest = (
+            estimate_summary(self._plan, x, triangles, by_bits[~stayed]) for x in (degrees, others)
+        )
+        return replace(whole, stars=flagged(whole.stars, rest.stars))
 
 
 def _split(report: bytes) -> tuple[bytes, int]:

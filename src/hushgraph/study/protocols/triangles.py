@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Ints
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.kernels.sampling import sample_starts
@@ -20,7 +20,7 @@ from hushgraph.local.estimators import dropouts, one_round, two_rounds
 from hushgraph.local.estimators.noisy_graph import NoisyGraph
 from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan, all_pair_bytes
 from hushgraph.local.randomizers.pair_bits import randomize_pairs
-from hushgraph.local.randomizers.triangle_counts import randomize_counts, randomize_later_degrees
+from hushgraph.local.randomizers.triangle_counts import randomize_counts
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
@@ -31,6 +31,8 @@ from hushgraph.study.protocols.base import (
     StudyProtocol,
     answered,
     check_range,
+    flagged,
+    with_note,
 )
 from hushgraph.study.terms import Terms
 
@@ -58,15 +60,21 @@ class OneRoundTriangles(StudyProtocol):
         _check_row(position, report)
 
     def estimate(self, rounds: Sequence[Reports], privacy: Guarantee) -> Estimate:
-        size, (first,) = self.terms.size, rounds
-        noisy = dropouts.among(noisy_graph(first, size), answered(first, size))
-        variance = one_round.estimate_variance(noisy, self.response)
-        value = one_round.estimate_triangles(noisy, self.response)
-        return Estimate(value, math.sqrt(variance), privacy)
+        noisy = present_bits(rounds[0], self.terms.size)
+        others = np.arange(noisy.size) != np.argmax(
+            np.abs(one_round.debiased_degrees(noisy, self.response))
+        )
+
+        def count(bits: NoisyGraph) -> Estimate:
+            variance = one_round.estimate_variance(bits, self.response)
+            value = one_round.estimate_triangles(bits, self.response)
+            return Estimate(value, math.sqrt(variance), privacy)
+
+        return flagged(count(noisy), count(dropouts.among(noisy, others)))
 
 
 class TwoRoundTriangles(StudyProtocol):
-    """Round 1 adds the number of later neighbours to the bits. Round 2 is a count and a load."""
+    """Round 1 is the bits, at a part of ε. Round 2 is a count and a load."""
 
     def __init__(self, terms: Terms, epsilon: Fraction | None = None, extra: int = 0) -> None:
         """A protocol built on this one gives it a part of ε, and downloads ``extra`` bytes."""
@@ -91,9 +99,9 @@ class TwoRoundTriangles(StudyProtocol):
         self, round: int, position: int, tied: Bools, briefing: bytes, source: Randomness
     ) -> bytes:
         if round == 1:
-            later = np.array([np.count_nonzero(tied[position + 1 :])])
-            (degree,) = randomize_later_degrees(later, self.plan, source)
-            return _noisy_row(position, tied, self.plan.response, source) + INTEGER.pack(degree)
+            # The format has room for a number of later contacts. Their public bound tells nothing.
+            later = INTEGER.pack(len(tied) - 1 - position)
+            return _noisy_row(position, tied, self.plan.response, source) + later
         stride = int(self._strides[position])
         offset = _OFFSET.unpack_from(briefing)[0] % stride
         weights, content = np.split(np.frombuffer(briefing, np.uint8)[_OFFSET.size :], [position])
@@ -106,16 +114,14 @@ class TwoRoundTriangles(StudyProtocol):
     def check(self, round: int, position: int, report: bytes) -> None:
         if round == 1:
             _check_row(position, report)
-            degree = _later_degree(position, report)
-            check_range("later degree", degree, self.plan.size + TAIL * self._scales[0])
             return
         count, load = _COUNT_AND_LOAD.unpack(report)
-        check_range("load", load, FULL_WEIGHT * position + TAIL * self._scales[1])
-        check_range("count", count, self._largest_counts[position])
+        check_range("load", load, FULL_WEIGHT * position, TAIL * float(self.plan.load_noise.scale))
+        check_range("count", count, *self._count_ranges[position])
 
     def briefings(self, first: Reports, source: Randomness) -> Callable[[int], bytes]:
         noisy = noisy_graph(first, self.plan.size)
-        levels = self._weigh(first).levels
+        levels = answered(first, self.plan.size) * np.uint8(FULL_WEIGHT)
         offsets = draw_offsets(self._strides, source)
 
         def brief(position: int) -> bytes:
@@ -127,23 +133,33 @@ class TwoRoundTriangles(StudyProtocol):
         return brief
 
     def estimate(self, rounds: Sequence[Reports], privacy: Guarantee) -> Estimate:
-        size, (first, second) = self.plan.size, rounds
-        present, stayed = answered(first, size), answered(second, size)
-        positions = np.flatnonzero(stayed)
-        numbers = np.frombuffer(b"".join(map(second.__getitem__, positions.tolist())), "<f8,<i8")
-        value, variance = two_rounds.estimate_triangles(
-            positions, numbers["f0"], numbers["f1"], self._weigh(first), self.plan
-        )
-        if len(second) < len(first):
-            noisy = dropouts.among(noisy_graph(first, size), present)
-            left = ~stayed[present]
-            value, variance = dropouts.add_leavers(value, variance, noisy, left, self.plan.response)
-        return Estimate(value, math.sqrt(variance), privacy)
+        return self.estimate_from(present_bits(rounds[0], self.plan.size), rounds, privacy)
 
-    def _weigh(self, first: Reports) -> two_rounds.Weights:
-        degrees = np.zeros(self.plan.size, dtype=np.int64)
-        degrees[list(first)] = [_later_degree(*item) for item in first.items()]
-        return two_rounds.weigh(degrees, self.plan, answered(first, self.plan.size))
+    def estimate_from(
+        self, noisy: NoisyGraph, rounds: Sequence[Reports], privacy: Guarantee
+    ) -> Estimate:
+        """The result, given the `present_bits` of round 1."""
+        plan, (first, second) = self.plan, rounds
+        present, stayed = answered(first, plan.size), answered(second, plan.size)
+        numbers = np.frombuffer(b"".join(second[at] for at in sorted(second)), "<f8,<i8")
+        counts, loads, left = numbers["f0"], numbers["f1"], ~stayed[present]
+        leavers = dropouts.count_for_leavers(noisy, left, plan.response)
+
+        def total(counts: Floats) -> tuple[float, float]:
+            return two_rounds.estimate_triangles(plan, counts, loads, noisy, present, stayed)
+
+        def completed(value: float, variance: float) -> Estimate:
+            value, variance = leavers.added_to(value, variance)
+            return Estimate(value, math.sqrt(variance), privacy)
+
+        of_stayers = total(counts)
+        largest = np.arange(len(counts)) == np.argmax(np.append(np.abs(counts), 0))
+        result = flagged(completed(*of_stayers), completed(*total(counts * ~largest)))
+        value, variance = dropouts.extrapolate(*of_stayers, counts, left)
+        if variance < result.std_error**2 / 4 and left.any():
+            shown = f"{result.format(value)} ± {result.format(math.sqrt(variance))}"
+            return with_note(result, f"If those who left are like those who stayed, it is {shown}.")
+        return result
 
     def _sample_room(self, position: int) -> int:
         """The bytes kept for the sample, which hold it at any offset."""
@@ -157,15 +173,19 @@ class TwoRoundTriangles(StudyProtocol):
         return self.plan.strides(np.arange(self.plan.size))
 
     @cached_property
-    def _scales(self) -> tuple[float, float]:
-        return float(self.plan.degree_noise.scale), float(self.plan.load_noise.scale)
-
-    @cached_property
-    def _largest_counts(self) -> list[float]:
-        """For each position, the count of a node tied to everyone, plus the far tail of noise."""
-        earlier, noise = np.arange(float(self.plan.size)), self.plan.count_noise
-        tail = TAIL * (noise.widths(earlier) + TAIL) / float(noise.epsilon) ** 2
-        return (self.plan.largest_term * self._strides * (earlier**2 / 2 + tail)).tolist()
+    def _count_ranges(self) -> list[list[float]]:
+        """For each position, the count of a node in a clique, and the far tail of its noise."""
+        plan, strides = self.plan, self._strides
+        earlier, deviation = np.arange(float(plan.size)), math.sqrt(plan.response.variance)
+        # A sample holds whole bytes, so it may have a few more than its share of each row.
+        pairs = earlier * (earlier - 1) / 2 + 8 * earlier * (strides - 1)
+        bounds = (earlier + 4 * deviation * np.sqrt(earlier)) / plan.largest_term
+        bounds = np.minimum(bounds, earlier) if plan.has_tight_bounds else earlier
+        bounds = np.minimum(bounds, earlier / strides + 8)
+        own = plan.count_noise.widths(bounds) * TAIL + TAIL**2 / 2
+        noise = plan.largest_term * strides * own / float(plan.count_noise.epsilon) ** 2
+        noise += 6 * deviation * np.sqrt(strides * pairs) + 1e-9 * pairs
+        return np.column_stack([pairs, 1.001 * noise]).tolist()
 
 
 def _row_size(position: int) -> int:
@@ -188,10 +208,11 @@ def _check_row(position: int, report: bytes) -> None:
         raise InputError("The bits after the last pair must be 0.")
 
 
-def _later_degree(position: int, report: bytes) -> int:
-    return INTEGER.unpack_from(report, _row_size(position))[0]
-
-
 def noisy_graph(first: Reports, size: int) -> NoisyGraph:
     """The bits of round 1, with empty rows for the absent. What follows a row is dropped."""
     return NoisyGraph.from_rows([first.get(position, b"") for position in range(size)])
+
+
+def present_bits(first: Reports, size: int) -> NoisyGraph:
+    """The bits among those who answered round 1."""
+    return dropouts.among(noisy_graph(first, size), answered(first, size))

@@ -1,0 +1,132 @@
+"""Surveys in which one person names another who does not name them, and people who lie or leave.
+
+An honest 95% interval fails each bound on coverage here less than once in 1,000.
+"""
+
+import struct
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from graphs import plain_triangles, random_matrix
+from studies import PRIVACY, protocol_of, run_protocol
+
+import hushgraph as hg
+from hushgraph.kernels.sparse import adjacency
+from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.local.rounds import default_rounds
+from hushgraph.local.runs.two_rounds import run_two_rounds
+
+
+def shuffled(names, seed):
+    order = np.random.default_rng(seed).permutation(len(names))
+    return names[np.ix_(order, order)]
+
+
+def naming_hubs(size, hubs, groups=1):
+    names = np.zeros((size, size), bool)
+    for person in range(hubs * groups, size):
+        names[person, person % groups * hubs :][:hubs] = True
+    return names
+
+
+@pytest.mark.statistical
+@pytest.mark.parametrize(("hubs", "groups", "epsilon"), [(20, 1, 1), (10, 10, 1), (20, 1, 6)])
+def test_intervals_cover_where_hubs_name_nobody(hubs, groups, epsilon):
+    earlier = np.tril(shuffled(naming_hubs(2000, hubs, groups), 0))
+    owned = adjacency(2000, *(x.astype(np.int32) for x in np.nonzero(earlier)))
+    plan, seed = TwoRoundPlan(2000, Fraction(epsilon)), hg.InsecureSeed(0)
+    runs = np.array(
+        [run_two_rounds(owned, plan, seed.next_stream()).estimate() for _ in range(100)]
+    )
+    assert np.sum(runs[:, 0] ** 2 < 1.96**2 * runs[:, 1]) >= 87
+    assert np.median(runs[:, 1]) < 4 * np.mean(runs[:, 0] ** 2)
+
+
+@pytest.mark.statistical
+@pytest.mark.parametrize("hubs", [0, 5])
+def test_a_summary_covers_the_mean_over_all_spellings(hubs):
+    names = np.random.default_rng(0).random((60, 60)) < 0.12
+    names |= naming_hubs(60, hubs)
+    np.fill_diagonal(names, False)
+    names = names.astype(float)
+    closed, degrees = ((names @ names) * names).sum(), names.sum(axis=1)
+    protocol, seed = protocol_of(60, 1000, statistic="summary"), hg.InsecureSeed(0)
+    covered = 0
+    for order in range(40):
+        reports = run_protocol(protocol, shuffled(names, order), seed.next_stream())
+        low, high = protocol.estimate(reports, PRIVACY).transitivity.interval()
+        covered += low <= closed / (degrees @ (degrees - 1)) <= high
+    assert covered >= 33
+
+
+def test_lists_that_agree_add_no_error_to_a_summary():
+    protocol, source = protocol_of(60, 1000, statistic="summary"), hg.InsecureSeed(0).next_stream()
+    summary = protocol.estimate(run_protocol(protocol, random_matrix(60, 0.3), source), PRIVACY)
+    assert summary.triangles.std_error < 1
+
+
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_the_earlier_end_of_a_tie_sends_nothing_about_it(rounds):
+    protocol, position = protocol_of(30, 1000, rounds=rounds), 12
+    for round in range(1, rounds + 1):
+        briefing = b"\xff" * protocol.briefing_size(round, position)
+        sent = {
+            protocol.randomize(round, position, tied, briefing, hg.InsecureSeed(0).next_stream())
+            for tied in (np.arange(30) < 9, (np.arange(30) < 9) | (np.arange(30) > position))
+        }
+        assert len(sent) == 1
+
+
+def accepts(protocol, position, report):
+    try:
+        protocol.check(2, position, report)
+    except hg.InputError:
+        return False
+    return True
+
+
+def test_a_liar_is_bounded_and_flagged():
+    protocol, source = protocol_of(100, 1), hg.InsecureSeed(0).next_stream()
+    first, second = run_protocol(protocol, random_matrix(100, 0.1), source)
+    assert protocol.estimate([first, second], PRIVACY).note is None
+    assert not accepts(protocol, 0, struct.pack("<dq", 2200, 0))
+    assert not accepts(protocol, 99, struct.pack("<dq", 15_000, 0))
+    second[99] = struct.pack("<dq", 14_000, 0)
+    assert accepts(protocol, 99, second[99])
+    assert "report dominates" in protocol.estimate([first, second], PRIVACY).note
+
+
+def test_lies_in_bits_and_in_a_degree_are_flagged():
+    ties, source = random_matrix(100, 0.05), hg.InsecureSeed(0).next_stream()
+    protocol = protocol_of(100, 4, rounds=1)
+    (first,) = run_protocol(protocol, ties, source)
+    assert protocol.estimate([first], PRIVACY).note is None
+    assert "dominates" in protocol.estimate([first | {99: b"\xff" * 12 + b"\7"}], PRIVACY).note
+    protocol = protocol_of(100, 4, statistic="summary")
+    first, second = run_protocol(protocol, ties, source)
+    assert protocol.estimate([first, second], PRIVACY).stars.note is None
+    second[5] = second[5][:16] + struct.pack("<q", 110)
+    assert "dominates" in protocol.estimate([first, second], PRIVACY).stars.note
+
+
+@pytest.mark.parametrize("max_download", [10**7, 1500])
+@pytest.mark.parametrize("epsilon", [0.1, 1, 8, 10**6])
+def test_a_clique_passes_the_checks(epsilon, max_download):
+    protocol = protocol_of(150, epsilon, statistic="summary", max_download=max_download)
+    _, second = run_protocol(protocol, 1 - np.eye(150), hg.InsecureSeed(0).next_stream())
+    assert len(second) == 150
+
+
+def test_leavers_also_give_a_figure_for_leaving_by_chance():
+    ties, stayed = random_matrix(600, 0.1), np.random.default_rng(1).random(600) > 0.15
+    protocol = protocol_of(600, 0.7)
+    reports = run_protocol(protocol, ties, hg.InsecureSeed(0).next_stream(), None, stayed)
+    result = protocol.estimate(reports, PRIVACY)
+    value, error = map(float, result.note.replace(",", "").rstrip(".").split()[-3::2])
+    assert abs(value - plain_triangles(ties)) < 3.3 * error < 2 * result.std_error
+
+
+def test_a_study_takes_two_rounds_only_where_one_is_far_worse():
+    rounds = [default_rounds(n, Fraction(1), in_a_study=True) for n in (100, 5000, 10_000, 10**5)]
+    assert rounds == [1, 1, 2, 2]
