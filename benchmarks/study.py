@@ -189,20 +189,25 @@ def leaving(folder: Path, runs: int = 200) -> None:
         graph = real_graph(name)
         owned, plan = owned_ties(graph), TwoRoundPlan(graph.size, Fraction(1))
         truth, seed = count_triangles(graph.size, graph.low, graph.high), hg.InsecureSeed(0)
-        draws, results = np.random.default_rng(0).random(graph.size), {0: [], 0.05: [], 0.3: []}
+        random = np.random.default_rng(0)
+        results = {(0, "unbiased"): []}
+        results |= {(x, way): [] for x in (0.01, 0.15) for way in ("unbiased", "extrapolated")}
         for _ in range(runs):
             run = run_two_rounds(owned, plan, seed.next_stream())
-            noisy = NoisyGraph.from_rows([row.tobytes() for row in run.pairs.full_rows])
-            for share, found in results.items():
-                stayed = np.flatnonzero(draws >= share)
-                numbers = run.counts[stayed], run.loads[stayed]
-                part = two_rounds.estimate_triangles(stayed, *numbers, run.weights, plan)
-                found.append(dropouts.add_leavers(*part, noisy, draws < share, plan.response))
-        for share, found in results.items():
+            for (share, way), found in results.items():
+                left = random.random(graph.size) < share
+                counts, loads = run.counts[~left], run.loads[~left]
+                part = two_rounds.estimate_triangles(plan, counts, loads, run.noisy, None, ~left)
+                if way == "unbiased":
+                    leavers = dropouts.count_for_leavers(run.noisy, left, plan.response)
+                    found.append(leavers.added_to(*part))
+                else:
+                    found.append(dropouts.extrapolate(*part, counts, left))
+        for (share, way), found in results.items():
             values, variances = np.transpose(found)
             errors, stated = values / truth - 1, np.sqrt(variances) / truth
             print(
-                f"{name}, {share:.0%} leave: bias {errors.mean():+.2%} ± "
+                f"{name}, {share:.0%} leave, {way}: bias {errors.mean():+.2%} ± "
                 f"{errors.std() / runs**0.5:.2%}, RMSE {np.sqrt(np.mean(errors**2)):.2%}, stated "
                 f"{np.median(stated):.2%}, covered {np.mean(np.abs(errors) < 1.96 * stated):.1%}"
             )

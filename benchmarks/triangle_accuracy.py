@@ -66,6 +66,14 @@ def two_rounds() -> list[dict]:
     return rows
 
 
+def large_epsilons() -> list[dict]:
+    """Two rounds where one is the default, for the width of their intervals."""
+    trials = dict.fromkeys(REAL_GRAPHS, 300) | {"email-enron": 150}
+    return [
+        row for name in REAL_GRAPHS for row in measure(name, "two-rounds", (4, 8), trials[name])
+    ]
+
+
 def central() -> list[dict]:
     rows = []
     for name in REAL_GRAPHS:
@@ -96,6 +104,6 @@ def baseline() -> list[dict]:
 
 
 if __name__ == "__main__":
-    for table in (two_rounds, central, baseline, one_round):
+    for table in (two_rounds, large_epsilons, central, baseline, one_round):
         print(f"\n{table.__name__}")
         print_table(table(), FORMATS)

@@ -67,6 +67,11 @@ class Roster:
         """The text by which each label matches."""
         return [str(label) for label in self._labels]
 
+    @cached_property
+    def has_addresses(self) -> bool:
+        """Is any label an e-mail address?"""
+        return "@" in "".join(self.texts)
+
     def indices(self, labels: Iterable[Hashable]) -> Ints:
         """Find each label's index, or name one that is not on the roster."""
         try:

@@ -55,6 +55,13 @@ def test_address_lists(read, cell):
     assert (ties(graph), graph.weights) == ("a@x-b@x a@x-c@x", None)
 
 
+def test_addresses_are_preferred_to_names_where_the_roster_has_them(read):
+    text = "From: (Name),From: (Address),To: (Name),To: (Address),CC: (Name),CC: (Address)\n"
+    text += "A,a@x,B,b@x,C,c@x\n"
+    assert ties(read(text, STAFF)) == "a@x-b@x a@x-c@x"
+    assert ties(read(text, [*"ABC"])) == "A-B A-C"
+
+
 display_names = st.text(' ,;<>@()"\\.abé', max_size=8).map(str.strip).filter(str.isascii)
 
 
@@ -210,6 +217,7 @@ def test_a_member_is_never_dropped_as_unknown(read, cell):
         ("from,to\na,\"['b', 'c']\"\n", "program's notation"),
         ("a knows b\nb knows a\n", "seems to name people|look more like"),
         ("101,102,103\n102,103,101\n103,101,102\n104,101,102\n101,104,103\n", "name people"),
+        ("id,friend___1,friend___2\n1,0,1\n2,1,0\n", "hold ticks"),
         ("from,to,advice\na,b,yes\nb,c,no\n", "--weight 3"),
         ("from,to,Freq\na,b,4\nb,c,0\n", "--weight 3"),
         ("a b 1\nb c 0\nc a 1\n", "--weight 3"),

@@ -72,7 +72,7 @@ def shared_stem(one: str, other: str) -> list[str]:
     return shared if sides in _SIDES and set(shared) <= _STEMS and "@" not in one else []
 
 
-def named_ends(names: Sequence[str]) -> list[int]:
+def named_ends(names: Sequence[str], by_address: bool = False) -> list[int]:
     """The sender's column and then the recipients', if their names say so, as From, To and Cc."""
     names = [name if "@" not in name else "" for name in names[:1000]]
     stems = list(map(stem, names))
@@ -80,6 +80,8 @@ def named_ends(names: Sequence[str]) -> list[int]:
         # Of source_id, source_name and source_team, the first names a person best.
         first = [i for i, name in enumerate(names) if names_one_of(name, senders)]
         second = [i for i, name in enumerate(stems) if names_one_of(name, recipients)]
+        for found in (first, second) if by_address else ():
+            found.sort(key=lambda i: not {"email", "address"} & {*stems[i].split()})
         if first and second and first[0] != second[0]:
             chosen = [stems[second[0]]]
             qualifiers = set(chosen[0].split()) - recipients

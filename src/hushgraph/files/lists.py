@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Bools, Ints
 from hushgraph.errors import InputError
 from hushgraph.files.cells import BREAK
 from hushgraph.files.table import Table, encode
@@ -67,22 +67,19 @@ def split_cells(
     counts = to_numpy(pc.list_value_length(lists).combine_chunks())
     rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
 
-    keep = _outside_names(pieces, codes, counts, to_numpy(addressed.cast("uint8").combine_chunks()))
-    if isinstance(keep, int):
-        raise InputError(
-            f"A quote in the addresses on {table.place(start + keep)} is not closed. "
-            "Close it or remove it."
-        )
+    in_list = np.repeat(to_numpy(addressed.cast("uint8").combine_chunks()) > 0, counts)
+    quotes = np.array([re.sub(r"\\.", "", piece).count('"') % 2 for piece in pieces], bool)
+    in_quotes = np.logical_xor.accumulate(quotes[codes] & in_list)
+    for row in np.flatnonzero(in_quotes[np.cumsum(counts) - 1])[:1].tolist():
+        raise InputError(f"A quote in the addresses on {table.place(start + row)} is not closed.")
+    keep = np.flatnonzero(~(in_quotes | (_are_surnames(pieces, codes) & in_list)))
     rows, codes = rows[keep], codes[keep]
-    used = np.bincount(codes, minlength=len(pieces)).tolist()
-    named = [
-        []
-        if not (uses and piece)
-        else [piece]
-        if piece in whole or not (addresses and odd.search(piece))
-        else _labels_in(piece)
-        for piece, uses in zip(map(str.strip, pieces), used, strict=True)
-    ]
+
+    named: list[list[str]] = [[] for _ in pieces]
+    for code in np.flatnonzero(np.bincount(codes)).tolist():
+        piece = pieces[code].strip()
+        is_plain = piece in whole or not (addresses and "@" in piece and odd.search(piece))
+        named[code] = list(filter(None, [piece] if is_plain else _addresses_in(piece)))
     labels, members = encode(label for labels in named for label in labels)
     sizes = np.array(list(map(len, named)))
     places, counts = (np.cumsum(sizes) - sizes)[codes], sizes[codes]
@@ -90,23 +87,15 @@ def split_cells(
     return labels, np.repeat(rows, counts), members[np.repeat(places, counts) + steps]
 
 
-def _outside_names(pieces: Sequence[str], codes: Ints, counts: Ints, addressed: Ints) -> Ints | int:
-    """The pieces that are no first part of a name, as in `Fox, R <…>`; or a row that is unsure."""
-    addressed = np.repeat(addressed.astype(bool), counts)
-    quotes = np.array([re.sub(r"\\.", "", piece).count('"') % 2 for piece in pieces], bool)
-    inside = np.logical_xor.accumulate(quotes[codes] & addressed)
-    if (unclosed := inside[np.cumsum(counts) - 1]).any():
-        return int(unclosed.argmax())
-    surname = np.array([piece.endswith(_COMMA) and "@" not in piece for piece in pieces])
-    rest = np.array([re.match(r'\s*[^\s<@"][^<@"]*<', piece) is not None for piece in pieces])
-    inside[:-1] |= surname[codes[:-1]] & rest[codes[1:]] & addressed[1:]
-    return np.flatnonzero(~inside)
+def _are_surnames(pieces: Sequence[str], codes: Ints) -> Bools:
+    """Which pieces are the first part of a name, as in `Fox, R <fox@example.org>`?"""
+    before = np.array([piece.endswith(_COMMA) and "@" not in piece for piece in pieces])
+    after = np.array([re.match(r'\s*[^\s<@"][^<@"]*<', piece) is not None for piece in pieces])
+    return np.append(before[codes[:-1]] & after[codes[1:]], False)
 
 
-def _labels_in(piece: str) -> list[str]:
+def _addresses_in(piece: str) -> list[str]:
     """The addresses in a piece of a list. What is not understood stays whole, to be refused."""
-    if "@" not in piece:
-        return [piece]
     text = _QUOTED_NAME.sub("", piece)
     *named, rest = _ENCLOSED.split(re.sub(r"\([^()<]*\)(?=[^<]{0,200}<)", "", text))
     found = named[1::2] + _BARE.findall(rest)

@@ -15,20 +15,8 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import folded, is_value
 from hushgraph.roster import Roster
 
-_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "none", "\\N"}
-_MISSING |= {
-    "-",
-    ".",
-    "?",
-    "(null)",
-    "unknown",
-    "Unknown",
-    "nobody",
-    "Nobody",
-    "no one",
-    "No one",
-    "missing",
-}
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "(null)", "\\N", "?"}
+_MISSING |= {"None", "none", "-", ".", "missing", "unknown", "Unknown", "nobody", "Nobody"}
 _SENTINELS = {"-1", "-9", "-99", "-999"}
 _ROUNDED = re.compile(r"\d+\.0+|\d([.,]\d+)?[eE]\+\d\d?")
 _NO_PERSON = {
@@ -145,10 +133,8 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
     lists = [] if split else holding(";\t\n|,/&+ ", 2000)
     people = set(labels if lists else ())
     for label in (label[:1000] for label in lists):
-        by_comma, by_word = (
-            re.split(r"\s*[,|/&]\s*", label),
-            re.split(r"(?:[\s/&+]|\band\b)+", label),
-        )
+        by_comma = re.split(r"\s*[,|/&]\s*", label)
+        by_word = re.split(r"(?:[\s/&+]|\band\b)+", label)
         listed = by_comma[1:] and people.intersection(by_comma)
         if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label):
             raise InputError(

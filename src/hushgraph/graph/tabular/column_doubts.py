@@ -17,6 +17,7 @@ from hushgraph.graph.tabular.layout import Layout
 from hushgraph.roster import Roster
 
 _MOST_COLUMNS = 100
+_NAME_THEM = "Give --columns the sender's column and then each column of recipients (columns=)."
 _NO_RECIPIENTS = vocabulary("from sender reply return") | FACT - {"value", "values"}
 _NO_TIES = vocabulary(
     "id index unnamed time t day wave round year attachment attached read flag flagged spam draft "
@@ -30,6 +31,11 @@ _TIES = vocabulary("value freq n count tie tied edge link linked connected")
 def check_ends(table: Table, layout: Layout) -> None:
     """Refuse ends that were taken by their place, if other columns look more like people."""
     start, (first, second, *_) = layout.start, layout.ends
+    ticks = {cell for column in layout.ends[1:] for cell in table.sample(column, start, 100)}
+    if layout.ends[2:] and ticks - {""} == {"0", "1"}:
+        raise InputError(
+            "The recipients' columns hold ticks. Save the table as a matrix, with labels."
+        )
     if layout.headed and named_ends(layout.names):
         return
     if [name.lower() for name in layout.names[:2]] == ["id", "label"]:
@@ -43,9 +49,9 @@ def check_ends(table: Table, layout: Layout) -> None:
     samples = {c: set(table.sample(c, start, count)) - {""} for c in (first, second, *others)}
     timed = [c for c, cells in samples.items() if 2 * sum(map(is_moment, cells)) > len(cells)]
     for column in {first, second}.intersection(timed):
+        example = " Here that is --columns 2,3." * (column == 0 and table.width == 3)
         raise InputError(
-            f"Column {layout.called(column)} holds dates or times, not people. Name the ends' "
-            "columns, as in --columns 2,3 (columns= in Python)."
+            f"Column {layout.called(column)} holds dates or times. {_NAME_THEM}{example}"
         )
     check_overlap({c: cells for c, cells in samples.items() if c not in timed}, first, second)
 
@@ -65,9 +71,8 @@ def check_overlap(samples: Mapping[int, set[str]], first: int, second: int) -> N
         if other_share > max(0.15, 3 * share) and 2 * other_shared > shared and not by_chance:
             raise InputError(
                 f"Columns {pair[0] + 1} and {pair[1] + 1} look more like the two ends of a tie "
-                f"than columns {first + 1} and {second + 1}. Give --columns the sender's column "
-                f"and then each column of recipients. If a row is one tie, that may be --columns "
-                f"{pair[0] + 1},{pair[1] + 1} (columns= in Python)."
+                f"than columns {first + 1} and {second + 1}. {_NAME_THEM} If a row is one tie, "
+                f"that may be --columns {pair[0] + 1},{pair[1] + 1}."
             )
 
 
@@ -88,13 +93,14 @@ def check_no_more_people(
         is_sibling = stem(name) == stem(layout.name(layout.ends[1])) != ""
         by_name = is_sibling or (_RECIPIENTS & {*words(name)} and not _MARKS & {*words(name)})
         if any(sample) and _holds_people(sample, people, name, bool(by_name)):
-            found.append(layout.called(column))
+            found.append(column)
     if found:
+        listed = ",".join(str(column + 1) for column in [*layout.ends, *found])
+        example = f" To use them all, that is --columns {listed}." * (found[0] > max(layout.ends))
         raise InputError(
-            f"Column {', '.join(found[:9])} seems to name people too, beside "
-            f"{' and '.join(map(layout.called, layout.ends[:9]))}. Give --columns the sender's "
-            "column and then each column of recipients, as in --columns 1,2,3 (columns= in "
-            "Python). If a row lists all of a person's contacts, give --format adjlist."
+            f"Column {', '.join(map(layout.called, found[:9]))} seems to name people too, beside "
+            f"{', '.join(map(layout.called, layout.ends[:9]))}. {_NAME_THEM}{example} If a row "
+            "lists all of a person's contacts, give --format adjlist."
         )
 
 

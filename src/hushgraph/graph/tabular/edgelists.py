@@ -27,7 +27,8 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
     start, count = layout.start, len(table) - layout.start
     row_doubts.check_spans(table, layout, roster)
     if count <= 0:
-        row_doubts.check_top(table, layout, options, roster, ())
+        row_doubts.check_titles(table, layout, options, roster, ())
+        row_doubts.check_header(table, layout, options, roster, ())
         return Listing(
             [], np.empty(0, np.int32), np.empty(0, np.int32), notes={"format": table.kind}
         )
@@ -75,7 +76,8 @@ def _check_content(
     if not options.ends and not layout.konect:
         column_doubts.check_ends(table, layout)
         column_doubts.check_no_more_people(table, layout, labels, roster)
-    row_doubts.check_top(table, layout, options, roster, labels)
+    row_doubts.check_titles(table, layout, options, roster, labels)
+    row_doubts.check_header(table, layout, options, roster, labels)
     if roster is None:
         check_unlisted_labels(labels, senders, table.bare_na, options.split is not None)
     first = senders[rows] if listed or len(rows) < len(senders) else senders
@@ -111,12 +113,11 @@ def _read_weights(table: Table, layout: Layout, options: Options, kept: Bools) -
 
 
 def _describe(table: Table, layout: Layout) -> dict[str, str | int]:
-    above = enumerate(table.head[: layout.start] if layout.start else ())
-    places = (table.place(index) for index, row in above if row == layout.names[-len(row) :])
+    header = "yes" if layout.names else "none"
     *others, last = map(layout.called, layout.ends)
     return {
         "format": f"{'KONECT' if layout.konect else 'edge list'} ({table.kind})",
-        "header": next(places, "yes") if layout.names else "none",
+        "header": header if layout.header is None else table.place(layout.header),
         "columns": f"{', '.join(others)} and {last}",
         "weight": "none" if layout.weight is None else layout.called(layout.weight),
         "rows": len(table) - layout.start,

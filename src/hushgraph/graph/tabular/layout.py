@@ -35,6 +35,8 @@ class Layout:
     names: list[str] = field(default_factory=list)
     headed: bool = False
     """Whether the names settle the columns. Those of an unfamiliar first row are only shown."""
+    header: int | None = None
+    """The row that holds the names, if one does."""
     ends: list[int] = field(default_factory=lambda: [0, 1])
     """The sender's column, and then the recipients'."""
     weight: int | None = None
@@ -56,7 +58,7 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
     if not layout.headed and not layout.konect and options.header is not False:
         layout.start = count_lead(table, options, roster)
         if layout.start and not is_title(table, layout.start - 1):
-            layout.names = table.head[layout.start - 1]
+            layout.header, layout.names = layout.start - 1, table.head[layout.start - 1]
     if len(table) <= layout.start:
         return layout
     names = layout.names if layout.headed else []
@@ -66,7 +68,11 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
 
     layout.time, weight = column(options.time_column), column(options.weight_column)
     given = [x for x in map(column, options.ends) if x is not None]
-    layout.ends = given or named_ends(names) or _first_people(names, taken=(layout.time, weight))
+    layout.ends = (
+        given
+        or named_ends(names, bool(roster and roster.has_addresses))
+        or _first_people(names, taken=(layout.time, weight))
+    )
     if options.weight is None:
         named = (i for i, name in enumerate(names) if names_weight(name) and i not in layout.ends)
         weight = next(named, layout.weight)
@@ -90,7 +96,7 @@ def _find_names(table: Table, options: Options, known: Container[str]) -> Layout
         if known and any('{"ImportId"' in x for x in more) and not any(x in known for x in more):
             start += 2
         has_row_names = not options.numbers_ends and _has_row_names(table, len(names), start)
-        return Layout(start, [""] * has_row_names + names, headed=True)
+        return Layout(start, [""] * has_row_names + names, headed=True, header=index)
     for start, comment in table.comments:
         if konect := _KONECT.match(comment):
             return Layout(start, weight=2 if konect[2] else None, konect=konect[1])

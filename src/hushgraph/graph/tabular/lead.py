@@ -107,9 +107,13 @@ def first_columns(options: Options) -> list[int]:
     return [max(int(choice) - 1, 0) for choice in options.ends if choice.isdecimal()] or [0, 1]
 
 
+def cells_at(row: Sequence[str], columns: Sequence[int]) -> list[str]:
+    """The filled cells in some columns of a row."""
+    return [row[column] for column in columns if column < len(row) and row[column]]
+
+
 def _top_ends(table: Table, options: Options) -> list[list[str]]:
-    columns = first_columns(options)
-    return [[row[c] for c in columns if c < len(row) and row[c]] for row in table.head]
+    return [cells_at(row, first_columns(options)) for row in table.head]
 
 
 def _word_test(table: Table, options: Options) -> Callable[[str], bool]:

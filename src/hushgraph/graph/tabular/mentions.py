@@ -40,7 +40,7 @@ def read_mentions(
     rows = np.arange(count, dtype=np.int32)
     separators = dict.fromkeys(layout.ends[1:], split)
     # On a roster without addresses, the names around them are what may be members.
-    addressed = roster is None or "@" in "".join(roster.texts)
+    addressed = roster is None or roster.has_addresses
     lists = [c for c in layout.ends if has_lists(table, c, start, separators.get(c), addressed)]
     if not lists and len(layout.ends) == 2:
         labels, (senders, recipients) = table.encode(layout.ends, start)

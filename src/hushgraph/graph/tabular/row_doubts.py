@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 
 from hushgraph.errors import InputError
@@ -12,57 +13,71 @@ from hushgraph.files.text import OWN, SEPARATORS, WHOLE_LINES, separator_of, spl
 from hushgraph.graph.options import Options
 from hushgraph.graph.tabular.header import names_ends
 from hushgraph.graph.tabular.layout import Layout
-from hushgraph.graph.tabular.lead import first_columns, header_or_tie, is_title
+from hushgraph.graph.tabular.lead import cells_at, first_columns, header_or_tie, is_title
 from hushgraph.roster import Roster
 
 _MOST_TITLES = 20
+_NOTE = re.compile(r":$|\d[-/.:]\d")  # as in "Report:" or "2026-04-01"
 
 
-def check_top(
+def check_titles(
     table: Table, layout: Layout, options: Options, roster: Roster | None, labels: Collection[str]
 ) -> None:
-    """Refuse ties above the header, and a header that may itself be a tie."""
-    names, top = layout.names, table.head[: layout.start]
-    is_sure = bool(options.header or options.column_names or named_ends(names))
-    header = len(top) - 1 if top and top[-1] == names[-len(top[-1]) :] else None
+    """Refuse a row above the header, or above the first tie, that may be a tie itself."""
+    titles = table.head[: layout.start if layout.header is None else layout.header]
 
     def may_be_tie(index: int, ends: list[str]) -> bool:
-        if index == header:
-            return (
-                roster is None
-                and not options.header
-                and any(end in labels for end in ends if not is_number(end))
-            )
-        if roster is not None:
-            return ends[0] in roster or "@" in ends[0] or all(map(is_number, ends))
-        if all(map(is_number, ends)) or any(end in labels and not is_number(end) for end in ends):
+        if all(map(is_number, ends)):
             return True
+        if roster is not None:
+            return ends[0] in roster or "@" in ends[0]
         is_phrase = is_title(table, index) and table.separator not in table.separators[index:][:1]
-        is_note = len(top[index]) != len(names) or any(is_moment(x) or x[-1] == ":" for x in ends)
-        return layout.headed and not (is_phrase or (is_sure and is_note))
+        is_note = len(titles[index]) != len(layout.names) or any(map(_NOTE.search, ends))
+        excused = not layout.headed or is_phrase or (is_note and _is_sure(layout, options))
+        return not excused or _come_again(ends, labels)
 
-    for index, row in enumerate(top):
+    for index, row in enumerate(titles):
         # Were this row a tie, there would be no header, and it would be read as without one.
         line = table.separator.join(row) if table.separator else ""
         alone = split_line(line, separator_of(line)) if line else row
         for cells, columns in ((row, layout.ends), (alone, first_columns(options))):
-            ends = [cells[column] for column in columns if column < len(cells) and cells[column]]
+            ends = cells_at(cells, columns)
             if index > _MOST_TITLES or (len(ends) > 1 and may_be_tie(index, ends)):
                 raise header_or_tie(table, index)
-    for index, row in enumerate(
-        table.head if top and layout.headed and not named_ends(names) else ()
-    ):
-        if index >= len(top) and names_ends(row, spaced=False) and row[0] not in (roster or ()):
-            raise header_or_tie(table, index)
-    if header is not None and layout.headed and not is_sure:
+
+
+def check_header(
+    table: Table, layout: Layout, options: Options, roster: Roster | None, labels: Collection[str]
+) -> None:
+    """Refuse a header that may be a tie, or a title above the true header."""
+    if layout.header is None:
+        return
+    names, below = layout.names, table.head[layout.start :]
+    doubtful = roster is None and _come_again(cells_at(names, layout.ends), labels)
+    if layout.headed and not _is_sure(layout, options):
+        firsts = [row[0] for row in below if row != names]
         # A first name such as "message" may be a value, and a blank one must head row numbers.
-        firsts = [row[0] for row in table.head[len(top) :] if row != top[-1]]
-        numbers = [int(first) for first in firsts if first.isdecimal() and len(first) < 20]
-        numbered = 0 < len(set(numbers)) == len(firsts) and (
-            names[1] != "0" or numbers == sorted(numbers)
-        )
-        if names[0] in firsts if names[0] else not numbered:
-            raise header_or_tie(table, header)
+        doubtful |= names[0] in firsts if names[0] else not _are_row_numbers(firsts, names)
+    if doubtful and not options.header:
+        raise header_or_tie(table, layout.header)
+    for index, row in enumerate(below, layout.start):
+        is_surer = layout.headed and not named_ends(names) and names_ends(row, spaced=False)
+        if is_surer and row[0] not in (roster or ()):
+            raise header_or_tie(table, index)
+
+
+def _is_sure(layout: Layout, options: Options) -> bool:
+    return bool(options.header or options.column_names or named_ends(layout.names))
+
+
+def _come_again(cells: list[str], labels: Collection[str]) -> bool:
+    return any(cell in labels for cell in cells if not is_number(cell))
+
+
+def _are_row_numbers(cells: list[str], names: list[str]) -> bool:
+    numbers = [float(cell) for cell in cells if cell.isdecimal()]
+    # Names that are numbers themselves could be a row's, so they need the rows in order too.
+    return 0 < len({*numbers}) == len(cells) and (names[1] != "0" or numbers == sorted(numbers))
 
 
 def check_separators(table: Table, layout: Layout) -> None:
@@ -70,10 +85,8 @@ def check_separators(table: Table, layout: Layout) -> None:
     shown = table.separators[layout.start :]
     marks = {table.separator or OWN, *shown} - {OWN, WHOLE_LINES}
     if marks == {"\t", " "} and table.separator == OWN:
-        ends = table.encode(
-            [column for column in layout.ends if column < table.width], layout.start
-        )
-        marks -= set() if " " in "".join(ends[0]) else {" "}
+        labels, _ = table.encode(layout.ends, layout.start)
+        marks -= set() if " " in "".join(labels) else {" "}
     if len(marks) > 1:
         usual = table.separator or max(sorted(marks), key=shown.count)
         row = next(row for row, mark in enumerate(shown) if mark in marks and mark != usual)
@@ -98,9 +111,8 @@ def check_spans(table: Table, layout: Layout, roster: Roster | None) -> None:
 
     for row, lines in table.spans:
         # Were the last line a row, a stray quote in one of its ends would have it refused.
-        is_no_row = lines[-1].lstrip()[0] not in "#%/" and _with_stray_quote(
-            ends(lines[-1]), roster
-        )
+        last = lines[-1].lstrip()
+        is_no_row = last[0] not in "#%/" and _with_stray_quote(ends(lines[-1]), roster)
         if not is_no_row and any(map(is_tie, lines)):
             raise InputError(
                 f"A quote opens on {table.place(row)} and runs over lines that look like rows. "
