@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import TILE_VECTORS, VECTOR_WORDS, masked_overlap, popcount
 
 BAND_ROWS = 64 * VECTOR_WORDS
@@ -58,7 +58,7 @@ def matrix_bytes(size: int) -> int:
     return size * (size + 2 * BAND_ROWS) // 16
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def clear_upper(start: int, words: Words) -> None:
     """Zero the bits of a band on and above the diagonal."""
     for index in range(len(words)):
@@ -67,7 +67,7 @@ def clear_upper(start: int, words: Words) -> None:
         words[index, (row >> 6) + 1 :] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def toggle(words: Words, starts: Ints, columns: Ints) -> None:
     """Flip the listed columns of each row of a band."""
     for index in range(len(words)):
@@ -75,7 +75,7 @@ def toggle(words: Words, starts: Ints, columns: Ints) -> None:
             words[index, columns[at] >> 6] ^= np.uint64(1) << np.uint64(columns[at] & 63)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def band_degrees(start: int, words: Words) -> Ints:
     """Count the ties that a band gives to each node below its stop."""
     height, width = words.shape
@@ -100,14 +100,14 @@ def band_degrees(start: int, words: Words) -> Ints:
     return degrees[: start + height]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _aligned_words(count: int) -> Words:
     spare = np.empty(count + VECTOR_WORDS, dtype=np.uint64)
     skip = (-np.int64(spare.ctypes.data) & 63) >> 3
     return spare[skip : skip + count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _copy_panel(words: Words, first: int, width: int, panel: Words) -> None:
     for index in range(len(words)):
         source, target = words[index, first:], panel[index * _PANEL_WORDS :]
@@ -115,7 +115,7 @@ def _copy_panel(words: Words, first: int, width: int, panel: Words) -> None:
             target[word] = source[word]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def band_triangles(upper: Words, lower_start: int, lower: Words) -> int:
     """Count the triangles i > j > k with i in the upper band and j in the lower, or the same, one.
 
@@ -140,7 +140,7 @@ def band_triangles(upper: Words, lower_start: int, lower: Words) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_band_to_rows(start: int, words: Words, nodes: Ints, rows: Words) -> None:
     """Set, in the full row of each of the sorted nodes, the bits that one band holds."""
     block = np.empty((64, VECTOR_WORDS), dtype=np.uint64)
@@ -161,7 +161,7 @@ def add_band_to_rows(start: int, words: Words, nodes: Ints, rows: Words) -> None
                 rows[slot, word] |= words[node - start, word]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _transpose(block: Words) -> None:
     """Transpose each column of 64 words as a square of bits, by swapping ever smaller corners."""
     mask = np.uint64(0xFFFFFFFF)
@@ -177,7 +177,7 @@ def _transpose(block: Words) -> None:
         mask ^= mask << np.uint64(half >> 1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pair_overlaps(rows: Words) -> Ints:
     """The matrix of popcount(row i AND row j)."""
     count, width = rows.shape

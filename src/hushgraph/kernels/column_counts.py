@@ -6,15 +6,15 @@ Plane p of a counter holds bit p of every column's count, so one word operation 
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Floats, Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.sampling import partner_class
 
 _ONE = np.uint64(1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def centred_sums(
     start: int,
     starts: Ints,
@@ -67,7 +67,7 @@ def centred_sums(
     return sums, bounds
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(rows: Words, chosen: Ints, width: int, planes: Words, spare: Words) -> int:
     """Count the chosen rows into the planes, four at a time. Returns how many planes it took."""
     carry, zeros = spare[0], spare[1]
@@ -95,12 +95,12 @@ def _count(rows: Words, chosen: Ints, width: int, planes: Words, spare: Words) -
     return depth
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_three(a: np.uint64, b: np.uint64, c: np.uint64) -> tuple[np.uint64, np.uint64]:
     return a ^ b ^ c, (a & b) | (c & (a ^ b))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _select(present: Words, stop: int, stride: int, wanted: int, columns: Words) -> None:
     """Mark the present columns below ``stop`` that are in one class of the sample."""
     width = (stop + 63) >> 6
@@ -116,7 +116,7 @@ def _select(present: Words, stop: int, stride: int, wanted: int, columns: Words)
         columns[width - 1] &= (_ONE << np.uint64(stop & 63)) - _ONE
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _extreme(
     planes: Words, depth: int, width: int, columns: Words, highest: bool, spare: Words
 ) -> int:

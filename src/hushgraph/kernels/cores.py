@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Ints
+from hushgraph.kernels.compiling import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def h_indices(starts: Ints, members: Ints, values: Ints) -> Ints:
     """For each list, the largest h such that h of its members have a value of at least h."""
     indices = np.zeros(len(starts) - 1, dtype=np.int64)
@@ -28,7 +28,7 @@ def h_indices(starts: Ints, members: Ints, values: Ints) -> Ints:
     return indices
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def peel(starts: Ints, members: Ints) -> tuple[Ints, Ints]:
     """Remove a node of least degree, again and again. Gives the order, and each one's last degree.
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Floats
+from hushgraph.kernels.compiling import kernel
 
 _TRACE = 1e-150  # keeps sums above 0, and away from subnormal numbers, which are slow
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def blur(masses: Floats, ratio: float) -> Floats:
     """Σ_j masses[j]·ratio^|i − j| for each i, in one pass each way."""
     blurred = np.empty(len(masses))

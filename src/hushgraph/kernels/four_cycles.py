@@ -6,9 +6,9 @@ Each cycle is counted at its top node, as a pair of that node's 2-paths with the
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import popcount
 from hushgraph.kernels.sparse import degree_ranks, ranked_neighbours
 
@@ -20,7 +20,7 @@ def count_four_cycles(size: int, low: Ints, high: Ints) -> int:
     return int(_path_pairs(*ranked_neighbours(ranks, low, high)))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _path_pairs(starts: Ints, members: Ints) -> int:
     size = len(starts) - 1
     # Counts for a node lie above its base, so that earlier nodes' counts need no clearing.
@@ -40,7 +40,7 @@ def _path_pairs(starts: Ints, members: Ints) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def band_four_cycles(start: int, words: Words, rows: Words, degrees: Ints) -> tuple[int, int]:
     """Give a band's part of the 4-cycles, and of the paths of three ties, twice over.
 

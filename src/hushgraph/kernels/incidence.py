@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Bytes, Ints, Words
+from hushgraph.kernels.compiling import inlined_kernel, kernel
 
 WIDTH = 64
 LEVELS = 1 << 15
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_signs(sums: Ints, low: Ints, high: Ints, size: int, bits: Words) -> None:
     """Give each tie ±size in every column, by its word of bits."""
     # Each byte of a node's lanes counts its plus signs in one column, for up to 255 ties.
@@ -30,14 +30,14 @@ def add_signs(sums: Ints, low: Ints, high: Ints, size: int, bits: Words) -> None
         _flush(sums[row], ones[row], counts[row], size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _flush(sums: Ints, ones: Bytes, count: int, size: int) -> None:
     for column in range(len(sums)):
         sums[column] += size * (2 * np.int64(ones[column]) - count)
         ones[column] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_thinned(
     sums: Ints, low: Ints, high: Ints, size: int, levels: Ints, draws: NDArray[np.uint16]
 ) -> None:
@@ -53,7 +53,7 @@ def add_thinned(
             second[column] -= value
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_sampled(
     sums: Ints,
     low: Ints,
@@ -79,7 +79,7 @@ def add_sampled(
     return place
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined_kernel
 def _coefficient(draw: np.uint16, level: np.int32, step: np.int32) -> np.int32:
     sign = np.int32(2 * np.int32(draw & 1) - 1)
     return np.int32(np.int32(np.int32(draw >> 1) < level) * sign * step)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Bools, Ints
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sampling import partner_class
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def list_pairs(
     starts: Ints, members: Ints, strides: Ints, offsets: Ints, first: int, keys: Ints, pairs: Ints
 ) -> tuple[int, int]:
@@ -41,7 +41,7 @@ def list_pairs(
     return len(members), filled
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_runs(bits: Bools, lengths: Ints, sums: Ints) -> None:
     """Count the true bits in consecutive runs of the given lengths."""
     at = 0
@@ -53,7 +53,7 @@ def add_runs(bits: Bools, lengths: Ints, sums: Ints) -> None:
         at += length
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def toggle_listed(starts: Ints, members: Ints, keys: Ints, lengths: Ints, bits: Bools) -> None:
     """Invert the bit of each pair whose later node lists the earlier.
 
@@ -84,7 +84,7 @@ def toggle_listed(starts: Ints, members: Ints, keys: Ints, lengths: Ints, bits: 
         at += length
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def largest_classes(starts: Ints, members: Ints, strides: Ints) -> Ints:
     """The most members of each list that the sample can pair with one node."""
     largest = np.diff(starts)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Floats
+from hushgraph.kernels.compiling import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def nearest_falling(values: Floats) -> Floats:
     """The sequence that never rises and is nearest in squares, by pooling adjacent violators."""
     sums, lengths = np.empty(len(values)), np.empty(len(values), dtype=np.int64)

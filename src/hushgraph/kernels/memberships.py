@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import popcount
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def widest_distance(rows: Words, counts: Ints, limit: int, effort: int) -> int:
     """The most bits in which two rows differ or, past ``effort`` words, a bound from above.
 
@@ -32,7 +32,7 @@ def widest_distance(rows: Words, counts: Ints, limit: int, effort: int) -> int:
     return widest
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def crossing_sums(rows: Words, low: Ints, high: Ints, steps: Ints) -> Ints:
     """For each set, sum the steps of the ties with just one end in it."""
     sums = np.zeros(64 * rows.shape[1], np.int64)

@@ -8,21 +8,21 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import popcount
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def row_start(row: int) -> int:
     """Where a row begins in a packed triangle, whose row r takes ⌈r/64⌉ words."""
     full, rest = (row - 1) >> 6, (row - 1) & 63
     return (32 * full + rest) * (full + 1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def lower_bit_sums(words: Words, rows: Ints, columns: Ints) -> Ints:
     """For each of the rows of a packed triangle, count its set bits in the columns before it."""
     places, masks = np.empty(len(columns), np.int64), np.zeros(len(columns), np.uint64)
@@ -44,7 +44,7 @@ def lower_bit_sums(words: Words, rows: Ints, columns: Ints) -> Ints:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def lower_value_sums(values: Ints, rows: Ints, columns: Ints) -> Ints:
     """For each of the rows of a flat triangle, sum its values in the columns before it."""
     sums = np.zeros(len(rows), np.int64)
@@ -59,7 +59,7 @@ def lower_value_sums(values: Ints, rows: Ints, columns: Ints) -> Ints:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def value_row_sums(values: Ints, size: int) -> Ints:
     """Sum each node's pairs in a flat triangle, in its row and in its column."""
     sums = np.zeros(size, np.int64)
@@ -72,7 +72,7 @@ def value_row_sums(values: Ints, size: int) -> Ints:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def bucket_bit_sums(words: Words, rows: Ints, columns: Ints) -> Ints:
     """For each hash in ``rows``, count the set bits at its XOR with each hash in ``columns``."""
     sums = np.zeros(len(rows), np.int64)
@@ -85,7 +85,7 @@ def bucket_bit_sums(words: Words, rows: Ints, columns: Ints) -> Ints:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def bucket_value_sums(values: Ints, rows: Ints, columns: Ints) -> Ints:
     """For each hash in ``rows``, sum the values at its XOR with each hash in ``columns``."""
     sums = np.zeros(len(rows), np.int64)
@@ -97,7 +97,7 @@ def bucket_value_sums(values: Ints, rows: Ints, columns: Ints) -> Ints:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mark_buckets(words: Words, hashes: Ints, low: Ints, high: Ints) -> None:
     """Set the bit of each tie's bucket."""
     for tie in range(len(low)):
@@ -105,7 +105,7 @@ def mark_buckets(words: Words, hashes: Ints, low: Ints, high: Ints) -> None:
         words[bucket >> 6] |= np.uint64(1) << np.uint64(bucket & 63)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def hadamard(values: NDArray[Any]) -> None:
     """Apply the unscaled Walsh–Hadamard transform in place. The length is a power of 2.
 
@@ -120,7 +120,7 @@ def hadamard(values: NDArray[Any]) -> None:
         done = block
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _butterflies(values: NDArray[Any], span: int) -> None:
     """Do the stages from ``span`` on, two at a time."""
     while 4 * span <= len(values):

@@ -8,18 +8,18 @@ offset each pair is in it with probability 1/K, and at K = 1 always.
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Bools, Bytes, Ints, Words
+from hushgraph.kernels.compiling import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def partner_class(node: int, stride: int, offset: int) -> int:
     """The group number, modulo the stride, of the nodes that the sample pairs with this one."""
     return (offset - (node >> 3)) % stride
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def sample_starts(rows: int, stride: int, offset: int) -> Ints:
     """Where each of the first rows starts in a sample, which lists their sampled bytes in turn."""
     starts = np.zeros(rows + 1, dtype=np.int64)
@@ -29,7 +29,7 @@ def sample_starts(rows: int, stride: int, offset: int) -> Ints:
     return starts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def copy_to_sample(
     start: int, band: Bytes, stride: int, offset: int, starts: Ints, sample: Bytes
 ) -> None:
@@ -41,12 +41,12 @@ def copy_to_sample(
             target[index] = source[index * stride]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _bit(sample: Bytes, starts: Ints, stride: int, later: int, earlier: int) -> int:
     return sample[starts[later] + (earlier >> 3) // stride] >> (earlier & 7) & 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def sample_bits(sample: Bytes, starts: Ints, stride: int, keys: Ints) -> Bools:
     """Read the bits of sampled pairs, each given as later << 32 | earlier."""
     bits = np.empty(len(keys), dtype=np.bool_)
@@ -55,7 +55,7 @@ def sample_bits(sample: Bytes, starts: Ints, stride: int, keys: Ints) -> Bools:
     return bits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def sample_rows(
     sample: Bytes, starts: Ints, stride: int, offset: int, nodes: Ints, rows: Words
 ) -> None:

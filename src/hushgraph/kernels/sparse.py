@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Bools, Ints
+from hushgraph.kernels.compiling import kernel
 
 
 class Lists(NamedTuple):
@@ -77,7 +77,7 @@ def _sorted_lists(size: int, keys: Ints) -> Lists:
     return Lists(starts, keys.astype(np.int32))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill_keys(ranks: Ints, low: Ints, high: Ints, keys: Ints) -> None:
     for tie in range(len(low)):
         first, second = np.int64(ranks[low[tie]]), np.int64(ranks[high[tie]])
@@ -85,7 +85,7 @@ def _fill_keys(ranks: Ints, low: Ints, high: Ints, keys: Ints) -> None:
         keys[0, tie] = max(first, second) << 32 | min(first, second)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _degrees(size: int, low: Ints, high: Ints) -> Ints:
     degrees = np.zeros(size, dtype=np.int32)
     for tie in range(len(low)):

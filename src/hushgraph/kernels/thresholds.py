@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Bytes, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import compare_bytes, popcount
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def compare_leading(first: Bytes, leading: int, below: Words, level: Words) -> int:
     """Mark the bytes that are below ``leading``, and those level with it. Counts the level ones."""
     count = 0
@@ -19,7 +19,7 @@ def compare_leading(first: Bytes, leading: int, below: Words, level: Words) -> i
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def compare_trailing(rest: Words, trailing: int, below: Words, level: Words) -> None:
     """Settle each level bit in turn, by the top 56 bits of the next of ``rest``."""
     at = 0

@@ -6,9 +6,9 @@ import itertools
 from functools import partial
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Ints
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sparse import Lists, degree_ranks, lower_neighbours, ranked_neighbours
 from hushgraph.tasks import run_tasks, task_count
@@ -28,7 +28,7 @@ def _ranges(lists: Lists) -> list[tuple[int, int]]:
     return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int]) -> int:
     size = len(starts) - 1
     marked = np.zeros(size, dtype=np.uint8)
@@ -57,7 +57,7 @@ def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     return max(run_tasks(search, _ranges(lists), "Bounding the noise"))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, int]) -> int:
     size = len(starts) - 1
     # Counts for a node lie above its base, so that earlier nodes' counts need no clearing.
@@ -76,7 +76,7 @@ def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, i
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _prefetch_ahead(starts: Ints, members: Ints, at: int) -> None:
     """Ask for the lists of the members that come next, which lie anywhere in memory."""
     last = len(members) - 1

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from hushgraph.arrays import Floats, Ints, Words
+from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import column_overlaps, popcount
 
 _COLUMNS = 64  # their rows stay in the cache while all rows pass
@@ -19,7 +19,7 @@ def running_counts(rows: Words) -> Ints:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _paths(rows: Words, counts: Ints, flip: float, earlier: int, later: int, both: int) -> float:
     """Σ (bit − q)(bit − q) over the middles of a pair: twice if before ``later``, else once.
 
@@ -35,7 +35,7 @@ def _paths(rows: Words, counts: Ints, flip: float, earlier: int, later: int, bot
     return both - flip * either + flip * flip * (len(rows) - 3 + later)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def path_sums(
     starts: Ints, members: Ints, rows: Words, counts: Ints, flip: float, first: int, stop: int
 ) -> tuple[Floats, Floats, float]:
