@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from hushgraph.errors import InputError
-from hushgraph.writing import drafted
+from hushgraph.writing import drafted, take_free_name
 
 _LOCK_WAIT_SECONDS = 60
 
@@ -23,7 +22,7 @@ class FileKind:
     mark: bytes
     version: int
     schema: str
-    permissions: int = 0o600
+    private: bool = True
 
     @contextmanager
     def creating(self, path: Path) -> Iterator[sqlite3.Connection]:
@@ -36,15 +35,17 @@ class FileKind:
             yield database
             database.commit()
             content = database.serialize()
-        with drafted(path, os.link, self.permissions) as file:
+        with drafted(path, take_free_name, private=self.private) as file:
             file.write(content)
 
     def connect(self, path: Path) -> sqlite3.Connection:
         """Open a file of this kind. Mode rw never creates a missing one."""
-        uri = f"{path.absolute().as_uri()}?mode=rw"
+        uri = f"{file_uri(path.absolute())}?mode=rw"
         database = sqlite3.connect(uri, timeout=_LOCK_WAIT_SECONDS, uri=True, isolation_level=None)
         try:
             database.execute("PRAGMA synchronous = EXTRA")
+            # On macOS a plain fsync leaves the data in the drive's own cache.
+            database.execute("PRAGMA fullfsync = ON")
             if database.execute("PRAGMA application_id").fetchone()[0] != int.from_bytes(self.mark):
                 raise InputError(f"{path} is not a hushgraph {self.name}. Check the path.")
             if database.execute("PRAGMA user_version").fetchone()[0] > self.version:
@@ -62,8 +63,15 @@ class FileKind:
                 yield database
         except sqlite3.Error as error:
             raise InputError(
-                f"Can't use {path} as a {self.name}: {error}. Check the path and its permissions."
+                f"Can't use {path} as a {self.name}: {error}. "
+                "Check the path, its permissions and the disk."
             ) from None
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a Windows share goes in the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 @contextmanager

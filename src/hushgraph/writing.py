@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from hushgraph.disks import flush_names, flush_to_disk, keep_private, locked
 from hushgraph.errors import InputError
 
 
@@ -39,34 +41,39 @@ def check_destination(
 def new_file(path: str | os.PathLike[str], overwrite: bool) -> Iterator[IO[bytes]]:
     """Write a file under another name, and then give it its own."""
     check_destination(path, overwrite)
-    with drafted(Path(path), os.replace if overwrite else _take_free_name) as file:
+    with drafted(Path(path), os.replace if overwrite else take_free_name) as file:
         yield file
 
 
 @contextmanager
 def drafted(
-    path: Path, give_name: Callable[[Path, Path], None], permissions: int = 0o666
+    path: Path, give_name: Callable[[Path, Path], None], *, private: bool = False
 ) -> Iterator[IO[bytes]]:
     """Write a draft beside a path. Once it is all on disk, call ``give_name(draft, path)``."""
     draft = _beside(path)
-    draft.touch(permissions, exist_ok=False)
     try:
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        if private:
+            keep_private(draft)
         with draft.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
         give_name(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+    flush_names(path.parent)
 
 
-def _take_free_name(draft: Path, path: Path) -> None:
-    # Unlike a rename, a link never replaces a file that has come since the check.
+def take_free_name(draft: Path, path: Path) -> None:
+    """Give a draft its name, or raise FileExistsError. Of racing processes, one alone succeeds."""
+    # Unlike a rename, a link never replaces a file. But FAT and many network drives have none.
     with suppress(OSError):
         os.link(draft, path)
         return
-    check_destination(path, overwrite=False)  # passes only where the disk has no links
-    draft.replace(path)
+    with locked(path):
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+        draft.replace(path)
 
 
 def _beside(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any, Literal
@@ -44,9 +45,9 @@ class Guarantee:
         return asdict(self)
 
 
-def exact_epsilon(epsilon: Amount, name: str = "epsilon") -> Fraction:
+def exact_epsilon(epsilon: Amount, name: str = "epsilon", *, is_limit: bool = False) -> Fraction:
     """Check ε, and take it as the decimal that was typed, so that 0.1 is exactly a tenth."""
-    exact = _as_fraction(epsilon)
+    exact = _as_fraction(epsilon, is_limit)
     if exact is None or exact <= 0:
         raise InputError(f"{name} must be a positive, finite number, not {epsilon!r}. Try 1.")
     if not MIN_EPSILON <= exact <= MAX_EPSILON:
@@ -57,16 +58,26 @@ def exact_epsilon(epsilon: Amount, name: str = "epsilon") -> Fraction:
     return exact
 
 
-def exact_delta(delta: Amount) -> Fraction:
+def exact_delta(delta: Amount, *, is_limit: bool = False) -> Fraction:
     """Check δ, and take it as the decimal that was typed."""
-    exact = _as_fraction(delta)
+    exact = _as_fraction(delta, is_limit)
     if exact is None or not 0 <= exact < 1:
         raise InputError(f"delta must be at least 0 and below 1, not {delta!r}. Try 0 or 1e-6.")
     return exact
 
 
-def _as_fraction(amount: Amount) -> Fraction | None:
+def _as_fraction(amount: Amount, is_limit: bool) -> Fraction | None:
+    """The decimal, or the simple fraction just below it that a division was meant to give.
+
+    The float 1/11 is a little over an eleventh, so eleven of them would not fit in 1. Noise and
+    charge both follow the value returned, which is never more than was asked for.
+    """
     try:
-        return Fraction(str(amount))
+        typed = Fraction(str(amount))
     except (ValueError, ZeroDivisionError):
         return None
+    if is_limit or not isinstance(amount, float) or amount <= 0:
+        return typed
+    unit = Fraction(10) ** math.floor(math.log10(amount))
+    meant = (typed / unit).limit_denominator(10**6) * unit
+    return meant if 0 <= typed - meant <= 2 * math.ulp(amount) else typed

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from decimal import ROUND_DOWN, Context
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,9 @@ CREATE TABLE spends (
     epsilon TEXT NOT NULL, delta TEXT NOT NULL
 );
 """
-_FILE = FileKind("ledger", b"hgLd", 1, _SCHEMA, permissions=0o666)
+# Made when first needed. Readers that don't know it still see every spend.
+_RECEIPTS = "CREATE TABLE IF NOT EXISTS receipts (purchase TEXT PRIMARY KEY)"
+_FILE = FileKind("ledger", b"hgLd", 1, _SCHEMA, private=False)
 
 
 class BudgetError(InputError):
@@ -89,7 +92,7 @@ class Ledger:
     @classmethod
     def create(cls, path: str | os.PathLike[str], *, epsilon: Amount, delta: Amount = 0) -> Ledger:
         """Start a budget in a new file."""
-        total = str(exact_epsilon(epsilon)), str(exact_delta(delta))
+        total = str(exact_epsilon(epsilon, is_limit=True)), str(exact_delta(delta, is_limit=True))
         try:
             with _FILE.creating(Path(path)) as database:
                 database.execute("INSERT INTO budget VALUES (?, ?)", total)
@@ -110,19 +113,38 @@ class Ledger:
         """Record a spend on disk, or raise `BudgetError`."""
         cost = Cost(exact_epsilon(epsilon), exact_delta(delta))
         with _FILE.opened(self.path) as database, transaction(database):
-            left = self._read(database).remaining
-            if cost.epsilon > left.epsilon or cost.delta > left.delta:
-                raise BudgetError(
-                    f"The budget in {self.path.name} has {left} left, and {what} needs {cost}. "
-                    "Nothing was spent. Ask for no more than is left."
-                )
-            database.execute(
-                "INSERT INTO spends VALUES (NULL, ?, ?, ?, ?)",
-                (datetime.now(UTC).isoformat(timespec="seconds"), what, *map(str, cost)),
-            )
+            self._add(database, what, cost)
+
+    def spend_once(self, purchase: str, what: str, cost: Cost) -> None:
+        """Spend, unless this ledger has paid for the purchase. Its name must never recur."""
+        with _FILE.opened(self.path) as database, transaction(database):
+            database.execute(_RECEIPTS)
+            if database.execute("INSERT OR IGNORE INTO receipts VALUES (?)", [purchase]).rowcount:
+                self._add(database, what, cost)
+
+    def has_paid(self, purchase: str) -> bool:
+        """Whether `spend_once` has charged for a purchase."""
+        with _FILE.opened(self.path) as database:
+            database.execute(_RECEIPTS)
+            query = "SELECT 1 FROM receipts WHERE purchase = ?"
+            return database.execute(query, [purchase]).fetchone() is not None
 
     def __repr__(self) -> str:
         return f"Ledger({str(self.path)!r})"
+
+    def _add(self, database: sqlite3.Connection, what: str, cost: Cost) -> None:
+        left = self._read(database).remaining
+        for symbol, needed, held in zip("εδ", cost, left, strict=True):
+            if needed > held:
+                raise BudgetError(
+                    f"The budget in {self.path.name} has {_rounded_down(left)} left, and {what} "
+                    f"needs {cost}, which is {symbol}={float(needed - held):.3g} too much. "
+                    "Nothing was spent. Ask for no more than is left."
+                )
+        database.execute(
+            "INSERT INTO spends VALUES (NULL, ?, ?, ?, ?)",
+            (datetime.now(UTC).isoformat(timespec="seconds"), what, *map(str, cost)),
+        )
 
     def _read(self, database: sqlite3.Connection) -> Statement:
         lines = database.execute("SELECT time, what, epsilon, delta FROM spends ORDER BY id")
@@ -135,3 +157,9 @@ class Ledger:
             return Statement(Cost(*map(Fraction, total)), spends)
         except (ValueError, TypeError, ZeroDivisionError) as error:
             raise sqlite3.DatabaseError(f"it is damaged ({error})") from None
+
+
+def _rounded_down(cost: Cost) -> Cost:
+    """An amount that fits if it is typed as shown, and never looks like one that doesn't."""
+    digits = Context(prec=14, rounding=ROUND_DOWN)
+    return Cost(*(Fraction(digits.divide(part.numerator, part.denominator)) for part in cost))

@@ -104,7 +104,7 @@ class Participant:
         self._contacts = set(map(str, neighbors)) - {self._node}
         self._url = checked_url(url)
         self._trust = trust_for(self._url, None if ca_file is None else Path(ca_file).absolute())
-        limit = exact_epsilon(max_epsilon, "max_epsilon")
+        limit = exact_epsilon(max_epsilon, "max_epsilon", is_limit=True)
         self._state = State(Path(state).expanduser(), self._invitation, self._node, limit)
         self._max_download, self._timeout = max_download, timeout
         self._strangers = 0

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hushgraph.database import FileKind, transaction
+from hushgraph.disks import make_private_folder
 from hushgraph.errors import InputError
 from hushgraph.privacy.ledger import BudgetError
 from hushgraph.study.terms import Terms, hash_invitation
@@ -111,12 +112,13 @@ class State:
     ) -> None:
         studies = database.execute("SELECT id, terms FROM studies")
         spent = sum(_terms(text).epsilon for id, text in studies if not member or id < member.id)
-        if spent + terms.epsilon > self._max_epsilon:
+        if (excess := spent + terms.epsilon - self._max_epsilon) > 0:
             raise BudgetError(
                 f"The study asks for ε={float(terms.epsilon):.15g}, max_epsilon is "
                 f"{float(self._max_epsilon):.15g}, and earlier studies in {self._path.parent} have "
-                f"spent {float(spent):.15g}. Decline the study, or raise max_epsilon if you accept "
-                "the loss. Each person needs a state folder of their own."
+                f"spent {float(spent):.15g}. That is {float(excess):.3g} too much. Decline the "
+                "study, or raise max_epsilon if you accept the loss. Each person needs a state "
+                "folder of their own."
             )
 
     @contextmanager
@@ -130,7 +132,7 @@ class State:
 
     def _create(self) -> None:
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(self._path.parent)
             with suppress(FileExistsError), _FILE.creating(self._path):
                 pass
         except OSError as error:
