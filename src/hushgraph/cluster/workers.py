@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import uuid
 import warnings
@@ -9,10 +10,10 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, as_completed
 
 from hushgraph.errors import InputError
-from hushgraph.tasks import Result, Task, with_progress
+from hushgraph.tasks import Result, Task, run_on_threads, thread_count, with_progress
 
 _CONNECT_SECONDS = 10
 _RETRIES = 2
@@ -56,14 +57,38 @@ class DaskWorkers:
         for worker, theirs in versions.items():
             if theirs != ours and not isinstance(theirs, OSError):
                 raise InputError(f"The worker at {worker} lacks hushgraph {ours}. Install it.")
-        self._client = client
+        # The scheduler unpickles each task, and so imports hushgraph too.
+        try:
+            theirs = client.run_on_scheduler(version, "hushgraph")
+        except Exception:  # whatever it raised is raised again here
+            theirs = None
+        if theirs != ours:
+            raise InputError(f"The Dask scheduler lacks hushgraph {ours}. Install it there too.")
+        self._client, self._has_failed = client, False
+        self._threads = sum(client.nthreads().values())
 
     @property
     def threads(self) -> int:
         """How many tasks run at once."""
-        return sum(self._client.nthreads().values())
+        return max(self._threads, 1)
 
     def run(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+    ) -> list[Result]:
+        """Run the tasks on the cluster or, once that has failed, in this process."""
+        if not self._has_failed:
+            try:
+                return self._run_remotely(work, tasks, label)
+            except Exception as error:
+                # The result is paid for. Only copies of the tasks ran, so the noise is the same.
+                self._has_failed = True
+                logging.getLogger("hushgraph").warning(
+                    "Warning: the cluster failed (%s), so the job goes on in this process.",
+                    type(error).__name__,
+                )
+        return run_on_threads(work, tasks, label, thread_count())
+
+    def _run_remotely(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
     ) -> list[Result]:
         """Send ``work`` to each worker once, and deal the tasks out in turn."""
@@ -93,8 +118,6 @@ class DaskWorkers:
                 future.key: future.result() for future in with_progress(finished, len(tasks), label)
             }
             return [results[future.key] for future in futures]
-        except KilledWorker as error:
-            raise OSError(f"Workers keep dying, perhaps for lack of memory: {error}") from None
         finally:
             client.cancel([shared, *futures])
 
