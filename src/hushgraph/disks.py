@@ -104,10 +104,10 @@ def keep_private(path: Path) -> None:
 
 
 def _take_lock(file: IO[bytes]) -> None:
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        while True:
+            with suppress(PermissionError):
+                return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            time.sleep(0.05)
+    else:
         fcntl.flock(file, fcntl.LOCK_EX)
-        return
-    while True:
-        with suppress(PermissionError):
-            return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        time.sleep(0.05)

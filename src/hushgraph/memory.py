@@ -47,7 +47,7 @@ def require_bytes(job: str, needed: float) -> None:
         )
 
 
-def free_memory() -> tuple[int, str]:
+def free_memory() -> tuple[float, str]:
     """The bytes that this process may still take, and which limit says so."""
     limits = [(psutil.virtual_memory().available, "")]
     if sys.platform == "linux":

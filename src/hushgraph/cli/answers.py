@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import IO, TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -12,6 +12,7 @@ from hushgraph.cli.tables import print_csv, print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
+    from hushgraph.cli.delivery import Delivery
     from hushgraph.estimate import Estimate
     from hushgraph.results.table import GroupTable
 
@@ -40,8 +41,8 @@ def check_output(as_csv: bool, as_json: bool, plot: Path | None, overwrite: bool
     return "json" if as_json else "csv" if as_csv else "table"
 
 
-def show_table(table: "GroupTable", style: Style, joint: bool, plot: Path | None) -> None:
-    """Show each unordered pair of groups once, and draw the heat map."""
+def show_table(table: "GroupTable", style: Style, joint: bool) -> None:
+    """Show each unordered pair of groups once."""
     cells = list(table.cells())
     names = [{"group": str(first), "to": str(second)} for first, second, _ in cells]
     rows = answer_rows(names, [estimate for *_, estimate in cells], joint)
@@ -49,10 +50,19 @@ def show_table(table: "GroupTable", style: Style, joint: bool, plot: Path | None
         print_json({**table.to_dict(), "joint": joint, "cells": rows})
     else:
         show_rows(rows, cells[0][2], style, joint)
-    if plot:
-        from hushgraph.plots.heat_map import heat_map
 
-        heat_map(table).savefig(plot)
+
+def draw_table(table: "GroupTable", plot: Path | None, file: IO[bytes]) -> None:
+    """Write the heat map, as the kind of picture that ``plot`` names."""
+    from hushgraph.plots.heat_map import heat_map
+
+    heat_map(table).savefig(file, format=plot and plot.suffix[1:].lower())
+
+
+def expect_table(delivery: "Delivery", groups: Mapping[str, str]) -> None:
+    """Count on a page or a picture of a table, and on its cells in memory."""
+    cells = len(set(groups.values())) ** 2
+    delivery.expect(stored=128 * cells, memory=600 * cells)
 
 
 def answer_rows(

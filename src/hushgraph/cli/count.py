@@ -8,13 +8,14 @@ import typer
 import hushgraph
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload
 from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
 from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
 from hushgraph.cli.tables import print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
+    from hushgraph.estimate import Estimate
     from hushgraph.results.tabular import Tabular
 
 # Each is the name of a public function, with the options that only it takes.
@@ -29,6 +30,8 @@ STATISTICS = {
     "core-numbers": ("method",),
     "densest-subgraph": ("method",),
 }
+# Those with up to a row for each node. A densest subgraph seldom has more than a tenth of them.
+_BYTES_A_PRINTED_ROW = {"degrees": 600, "core-numbers": 600, "densest-subgraph": 64}
 _OTHER_NAMES = {"4-cycles": "four-cycles", "cores": "core-numbers", "k-stars": "stars"}
 
 
@@ -54,30 +57,30 @@ def count(
     as_json: JsonFlag = False,
 ) -> None:
     """Publish one count, or one value for each person."""
-    from hushgraph.estimate import Estimate
+    from hushgraph.cli.delivery import Delivery, label_bytes
     from hushgraph.privacy.guarantee import exact_epsilon
 
     name = statistic_name(statistic)
     options = _own_options(name, k=k, rounds=rounds, max_download=max_download, method=method)
     exact_epsilon(epsilon)
     check_csv(out, overwrite, source, ledger)
-    budget = open_ledger(ledger)
     function = getattr(hushgraph, name.replace("-", "_"))
-    result = function(
-        source.load(), epsilon=epsilon, model=model, cluster=cluster, ledger=budget, **options
-    )
-
-    name = f"{k or 2}-stars" if name == "stars" else name
-    if not isinstance(result, Estimate):
-        if out:
-            write_csv(out, result.rows(), overwrite)
-        _show_table(name, result, out, as_json)
-        return
-    if out:
-        low, high = result.interval()
-        row = {"value": result.value, "std_error": result.std_error, "low": low, "high": high}
-        write_csv(out, [{"statistic": name, **row}], overwrite)
-    print_estimate(name, result, as_json=as_json)
+    title = f"{k or 2}-stars" if name == "stars" else name
+    with Delivery(ledger, out, overwrite) as delivery:
+        graph = source.load()
+        if name in _BYTES_A_PRINTED_ROW:
+            text = label_bytes(graph.nodes) + 12 * graph.size
+            a_row = 64 if out or as_json else _BYTES_A_PRINTED_ROW[name]
+            whole_text = 0 if out and not as_json else 3 * text
+            delivery.expect(stored=text, memory=a_row * graph.size + whole_text)
+        result = function(
+            graph, epsilon=epsilon, model=model, cluster=cluster, ledger=delivery, **options
+        )
+        delivery.hand_over(
+            result,
+            lambda file: write_csv(file, _columns(title, result)),
+            lambda path: _show(title, result, path, as_json),
+        )
 
 
 def statistic_name(text: str) -> str:
@@ -98,7 +101,22 @@ def _own_options(name: str, **options: Any) -> dict[str, Any]:
     return given
 
 
-def _show_table(name: str, result: "Tabular", out: Path | None, as_json: bool) -> None:
+def _columns(name: str, result: "Estimate | Tabular") -> dict[str, Any]:
+    from hushgraph.estimate import Estimate
+
+    if not isinstance(result, Estimate):
+        return result.columns()
+    low, high = result.interval()
+    row = {"value": result.value, "std_error": result.std_error, "low": low, "high": high}
+    return {key: [value] for key, value in {"statistic": name, **row}.items()}
+
+
+def _show(name: str, result: "Estimate | Tabular", out: Path | None, as_json: bool) -> None:
+    from hushgraph.estimate import Estimate
+
+    if isinstance(result, Estimate):
+        print_estimate(name, result, as_json=as_json)
+        return
     where = {"file": str(out)} if out else {}
     if as_json:
         print_json({"statistic": name, **where, **result.to_dict()})

@@ -1,7 +1,8 @@
 """`hushgraph table` and `hushgraph release`: the cut commands that spend."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,12 +12,17 @@ from hushgraph.cli.answers import (
     OverwriteFlag,
     PlotFile,
     check_output,
+    draw_table,
+    expect_table,
     show_table,
 )
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import CsvFlag
+
+if TYPE_CHECKING:
+    from hushgraph.cuts.releases.base import Release
 
 MaxWeight = Annotated[
     float | None,
@@ -44,16 +50,22 @@ def table(
 
     If you know the groups now, this is far more accurate than a release.
     """
+    from hushgraph.cli.delivery import Delivery
     from hushgraph.cuts.known import group_table
     from hushgraph.privacy.guarantee import exact_epsilon
 
     exact_epsilon(epsilon)
     style = check_output(as_csv, as_json, plot, overwrite)
-    budget = open_ledger(ledger)
-    assigned = source.read_groups(groups, group_column)
-    graph = source.load_for_cuts(assigned, max_weight)
-    result = group_table(graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=budget)
-    show_table(result, style, joint, plot)
+    with Delivery(ledger, plot, overwrite) as delivery:
+        assigned = source.read_groups(groups, group_column)
+        graph = source.load_for_cuts(assigned, max_weight)
+        expect_table(delivery, assigned)
+        result = group_table(
+            graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=delivery
+        )
+        delivery.hand_over(
+            result, partial(draw_table, result, plot), lambda _: show_table(result, style, joint)
+        )
 
 
 @reads_graph()
@@ -94,6 +106,7 @@ def release(
 
     If you know the groups now, use `table`: its error is far lower.
     """
+    from hushgraph.cli.delivery import Delivery, label_bytes
     from hushgraph.cuts.methods import release_cuts
     from hushgraph.files import read_groups
     from hushgraph.privacy.guarantee import exact_epsilon
@@ -101,28 +114,35 @@ def release(
 
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, source.nodes, workload, ledger])
-    budget = open_ledger(ledger)
-    graph = source.load_for_cuts(None, max_weight)
-    sets: dict[str, list[str]] = {}
-    groups = read_groups(workload, known=graph.roster, encoding=source.encoding) if workload else {}
-    for label, group in groups.items():
-        sets.setdefault(group, []).append(label)
-    made = release_cuts(
-        graph,
-        epsilon=epsilon,
-        delta=delta,
-        method=method,
-        max_weight=max_weight,
-        rows=rows,
-        rate=rate,
-        sparsifier=sparsifier,
-        workload=sets.values() if workload else None,
-        rounds=rounds,
-        cluster=cluster,
-        ledger=budget,
-    )
-    made.save(out, overwrite=overwrite)
-    facts = {"file": str(out), "bytes": out.stat().st_size, "method": made.method}
+    with Delivery(ledger, out, overwrite) as delivery:
+        graph = source.load_for_cuts(None, max_weight)
+        sets: dict[str, list[str]] = {}
+        groups = (
+            read_groups(workload, known=graph.roster, encoding=source.encoding) if workload else {}
+        )
+        for label, group in groups.items():
+            sets.setdefault(group, []).append(label)
+        labels = label_bytes(graph.nodes)
+        delivery.expect(stored=labels, memory=3 * labels + 16 * graph.size)
+        made = release_cuts(
+            graph,
+            epsilon=epsilon,
+            delta=delta,
+            method=method,
+            max_weight=max_weight,
+            rows=rows,
+            rate=rate,
+            sparsifier=sparsifier,
+            workload=sets.values() if workload else None,
+            rounds=rounds,
+            cluster=cluster,
+            ledger=delivery,
+        )
+        delivery.hand_over(made, made.write, lambda path: _show_release(made, path or out, as_json))
+
+
+def _show_release(made: "Release", path: Path, as_json: bool) -> None:
+    facts = {"file": str(path), "bytes": path.stat().st_size, "method": made.method}
     note = {"note": made.note} if made.note else {}
     if as_json:
         print_json({**facts, "node_count": made.size, **made.privacy.to_dict(), **note})

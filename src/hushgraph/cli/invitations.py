@@ -1,9 +1,7 @@
 """The files that are handed to participants: invitations, and lists of contacts."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -17,29 +15,9 @@ from hushgraph.files.text import WHOLE_LINES, split_line
 from hushgraph.study.terms import INVITATION
 
 
-@contextmanager
-def writing_invitations(path: Path) -> Iterator[dict[str, str]]:
-    """Claim a file that only its owner can read, then write to it what the block fills in."""
-    is_new = not path.parent.exists()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    except FileExistsError:
-        raise InputError(
-            f"{path} exists, and no study is run twice. Name another folder."
-        ) from None
-    with open(descriptor, "w", encoding="utf-8", newline="") as file:
-        invitations: dict[str, str] = {}
-        try:
-            yield invitations
-        except InputError:
-            path.unlink()
-            if is_new:
-                path.parent.rmdir()
-            raise
-        file.write(to_csv([{"node": n, "invitation": i} for n, i in invitations.items()]))
-        file.flush()
-        os.fsync(descriptor)
+def invitations_csv(invitations: dict[str, str]) -> str:
+    """The text of invitations.csv."""
+    return to_csv([{"node": node, "invitation": text} for node, text in invitations.items()])
 
 
 def read_invitation(path: Path, node: str) -> str:

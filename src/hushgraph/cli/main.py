@@ -1,8 +1,10 @@
 """The `hushgraph` command: its list of subcommands, and how it ends."""
 
 import io
+import os
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -77,8 +79,21 @@ def main() -> None:
     try:
         app(prog_name="hushgraph")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
     except OSError as error:
-        print(f"Error: {error}. Check the path, its permissions and the disk.", file=sys.stderr)
-        sys.exit(2)
+        _fail(f"{error}. Check the path, its permissions and the disk.")
+    except MemoryError:
+        _fail("Out of memory. Free some, or allow more.")
+
+
+def _fail(message: str) -> NoReturn:
+    with suppress(OSError):
+        print(f"Error: {message}", file=sys.stderr)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes again on its way out, and would add a complaint and another exit code.
+            with suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(2)

@@ -13,6 +13,7 @@ from hushgraph.cli.answers import (
     Style,
     answer_rows,
     check_output,
+    draw_table,
     show_rows,
     show_table,
 )
@@ -55,6 +56,7 @@ def query(
     """Ask a release about cuts. It needs no graph, and spends nothing."""
     from hushgraph.cuts.releases.loading import load_release
     from hushgraph.files import read_groups, read_labels
+    from hushgraph.writing import new_file
 
     if bool(sets) + bool(groups) + (sparsify is not None) != 1:
         raise InputError(
@@ -71,7 +73,11 @@ def query(
         return
     if groups:
         assigned = read_groups(groups, column=group_column, known=release.roster, encoding=encoding)
-        show_table(release.table(assigned), style, joint, plot)
+        table = release.table(assigned)
+        if plot:
+            with new_file(plot, overwrite) as picture:
+                draw_table(table, plot, picture)
+        show_table(table, style, joint)
         return
 
     def labels(path: Path) -> list[str]:

@@ -4,6 +4,7 @@ import re
 import sys
 import tempfile
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -52,15 +53,17 @@ def create(
     as_json: JsonFlag = False,
 ) -> None:
     """Start a study, and write DIR/invitations.csv with a line for each participant."""
-    from hushgraph.cli.invitations import writing_invitations
+    from hushgraph.cli.delivery import tell
+    from hushgraph.cli.invitations import invitations_csv
     from hushgraph.files import read_labels
+    from hushgraph.privacy.spending import UNTRACKED
     from hushgraph.roster import Roster
+    from hushgraph.study.founding import INVITATIONS
     from hushgraph.study.operating import create_study
 
     roster = Roster.of(read_labels(nodes, column=label_column, encoding=encoding))
-    path = folder / "invitations.csv"
-    with writing_invitations(path) as invitations:
-        invitations |= create_study(
+    try:
+        invited = create_study(
             folder,
             roster,
             epsilon=epsilon,
@@ -69,8 +72,24 @@ def create(
             max_download=max_download,
             round_seconds=None if deadline is None else _seconds(deadline),
             ledger=open_ledger(ledger),
+            as_text=invitations_csv,
         )
-    _print_status(folder, as_json, invitations=str(path))
+    except (OSError, MemoryError, KeyboardInterrupt):
+        tell("Run the same command again to finish. A study is never charged twice.")
+        raise
+    if not invited:
+        tell(f"Kept the study in {folder} and its invitations. Restart its collector, if one runs.")
+    elif ledger is None:
+        tell(UNTRACKED.format("--ledger"))
+    try:
+        _print_status(folder, as_json, invitations=str(folder / INVITATIONS))
+        if sys.stdout:
+            sys.stdout.flush()
+    except (OSError, InputError) as error:
+        raise InputError(
+            f"The study in {folder} is whole, and ε={epsilon:.15g} was spent on it. "
+            f"Only its status can't be shown: {error}"
+        ) from None
 
 
 @app.command()
@@ -174,6 +193,8 @@ def _print_status(folder: Path, as_json: bool, **more: str) -> None:
         "participants": fields["participants"],
         "download": f"at most {fields['max_download']:,} bytes each",
     }
+    if seconds := fields["round_seconds"]:
+        shown["each round lasts"] = f"{timedelta(seconds=seconds)} (hours:minutes:seconds)"
     for row in fields["progress"]:
         state = f"open until {row['deadline']}" if row["deadline"] else "open"
         if row["closed_by"]:

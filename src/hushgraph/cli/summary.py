@@ -1,19 +1,23 @@
 """`hushgraph summary`, and the options that it shares with `count`."""
 
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import IO, TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload, open_ledger
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload
 from hushgraph.cli.output import JsonFlag, print_json
-from hushgraph.cli.tables import Rows, print_table, to_csv
+from hushgraph.cli.tables import print_table, to_csv
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
     from hushgraph.results.summary import Summary
+
+_ROWS_AT_ONCE = 10_000
 
 ModelOption = Annotated[
     Literal["central", "local"],
@@ -40,23 +44,26 @@ def summary(
 
     They are edges, the degree distribution, 2-stars, triangles and transitivity.
     """
+    from hushgraph.cli.delivery import Delivery
     from hushgraph.privacy.guarantee import exact_epsilon
     from hushgraph.statistics.summary import summary as summarize
 
     exact_epsilon(epsilon)
     check_csv(out, overwrite, source, ledger)
-    budget = open_ledger(ledger)
-    result = summarize(
-        source.load(),
-        epsilon=epsilon,
-        model=model,
-        max_download=max_download,
-        cluster=cluster,
-        ledger=budget,
-    )
-    if out:
-        write_csv(out, result.degree_distribution.rows(), overwrite)
-    print_summary(result, as_json=as_json)
+    with Delivery(ledger, out, overwrite) as delivery:
+        result = summarize(
+            source.load(),
+            epsilon=epsilon,
+            model=model,
+            max_download=max_download,
+            cluster=cluster,
+            ledger=delivery,
+        )
+        delivery.hand_over(
+            result,
+            lambda file: write_csv(file, result.degree_distribution.columns()),
+            lambda _: print_summary(result, as_json=as_json),
+        )
 
 
 def print_summary(result: "Summary", *, as_json: bool) -> None:
@@ -99,9 +106,11 @@ def check_csv(out: Path | None, overwrite: bool, source: GraphInput, ledger: Pat
             raise InputError(f"--out writes CSV, which {out} does not name. End it in .csv.")
 
 
-def write_csv(out: Path, rows: Rows, overwrite: bool) -> None:
-    """Write rows to a file, whole or not at all."""
-    from hushgraph.writing import new_file
-
-    with new_file(out, overwrite) as file:
-        file.write(to_csv(rows).encode())
+def write_csv(file: IO[bytes], columns: Mapping[str, Sequence[Any]]) -> None:
+    """Write columns a part at a time, since their rows take many times their memory."""
+    cells = zip(*columns.values(), strict=True)
+    is_first = True
+    while rows := [dict(zip(columns, row, strict=True)) for row in islice(cells, _ROWS_AT_ONCE)]:
+        text = to_csv(rows)
+        file.write((text if is_first else text.partition("\n")[2]).encode())
+        is_first = False

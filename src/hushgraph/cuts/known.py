@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 
 from hushgraph.cuts.mechanisms.grid import Grid, checked_max_weight, summed
-from hushgraph.cuts.mechanisms.workload import memberships, most_crossed, true_cuts
+from hushgraph.cuts.mechanisms.request import BYTES_A_TIE
+from hushgraph.cuts.mechanisms.workload import compile_cuts, memberships, most_crossed, true_cuts
 from hushgraph.cuts.releases.sets import Groups, Labels, node_sets, partition
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
@@ -19,7 +20,7 @@ from hushgraph.privacy.calibration import gaussian_variance
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
-from hushgraph.privacy.spending import Budget, spend
+from hushgraph.privacy.spending import Budget, Needs, spend
 from hushgraph.results.table import GroupTable
 
 _STEPS = 2**16  # one draw covers many ties, whose roundings must stay small beside it
@@ -58,6 +59,7 @@ def group_table(
         max_weight=grid.max_weight,
         ledger=ledger,
         insecure_seed=insecure_seed,
+        needs=Needs(table_bytes(graph, len(names))),
     )
     side = len(names) + 1  # the last group is that of the people in none
     first, second = group_of[graph.low], group_of[graph.high]
@@ -69,6 +71,11 @@ def group_table(
     values[upper] = values.T[upper] = noisy * grid.step
     errors = np.full(cells.shape, grid.step * math.sqrt(noise.variance))
     return GroupTable(names, values, errors, privacy, None, partial(_width, noise, grid.step))
+
+
+def table_bytes(graph: Graph, groups: int) -> int:
+    """The most memory that `group_table` takes."""
+    return BYTES_A_TIE * graph.edge_count + 64 * (groups + 1) ** 2
 
 
 def answer_cuts(
@@ -108,6 +115,7 @@ def answer_cuts(
         max_weight=grid.max_weight,
         ledger=ledger,
         insecure_seed=insecure_seed,
+        needs=Needs(BYTES_A_TIE * graph.edge_count, trial=lambda *_: compile_cuts(rows)),
     )
     cuts = true_cuts(graph, rows, grid.steps(graph, source))[: len(found)]
     values = (cuts + noise.sample(len(found), source.child("cuts"))) * grid.step

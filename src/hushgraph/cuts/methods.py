@@ -11,14 +11,15 @@ from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.cuts.mechanisms import expander, exponential, hashed, jl, mwem, pairs, sparsified
 from hushgraph.cuts.mechanisms.degrees import degree_share
 from hushgraph.cuts.mechanisms.grid import checked_max_weight
-from hushgraph.cuts.mechanisms.request import Draw, Request
+from hushgraph.cuts.mechanisms.request import BYTES_A_TIE, Plan, Request
 from hushgraph.cuts.releases.base import Release
 from hushgraph.cuts.releases.sets import Labels, node_sets
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph, check_graph
+from hushgraph.graph.stand_in import stand_in
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.spending import Budget, spend
+from hushgraph.privacy.spending import Budget, Needs, spend
 
 # Up to these sizes `auto` stores every pair, in about 25 MB.
 MOST_NODES_FOR_BITS = 20_000
@@ -29,7 +30,7 @@ MOST_NODES_FOR_NUMBERS = 5_000
 class Method:
     """One way to make a release. Its privacy argument is in the docstring of ``plan``."""
 
-    plan: Callable[[Request], Draw]
+    plan: Callable[[Request], Plan]
     weights: Literal["never", "optional", "required"]
     needs_delta: bool = False
     options: tuple[str, ...] = ()
@@ -99,7 +100,7 @@ def release_cuts(
     request = Request(graph.size, *amounts, rows, rate, sparsifier, sets, rounds)
     name = choose_method(request) if method == "auto" else method
     chosen = _checked_method(name, request)
-    draw = chosen.plan(request)
+    plan = chosen.plan(request)
     with on_cluster(cluster):
         privacy, source = spend(
             f"release ({name})",
@@ -110,8 +111,9 @@ def release_cuts(
             max_weight=request.max_weight,
             ledger=ledger,
             insecure_seed=insecure_seed,
+            needs=_needs(plan, graph),
         )
-        kind, parameters, arrays = draw(graph, source)
+        kind, parameters, arrays = plan.draw(graph, source)
     return kind(graph.roster, privacy, name, parameters, arrays)
 
 
@@ -123,6 +125,15 @@ def choose_method(request: Request) -> str:
         return f"hashed-{noise}"
     share = degree_share(request.size, request.epsilon, pairs.pair_grid(request), optional=True)
     return f"degrees-{noise}" if share else noise
+
+
+def _needs(plan: Plan, graph: Graph) -> Needs:
+    # Beside the large array lie up to two numbers a node. It is drawn in blocks, and then joined.
+    stored = plan.stored(graph.edge_count) + 16 * graph.size
+    memory = 2.2 * stored + plan.scratch + BYTES_A_TIE * graph.edge_count
+    return Needs(
+        memory, stored, lambda source, _: (plan.trial or plan.draw)(stand_in(graph), source)
+    )
 
 
 def _checked_method(name: str, request: Request) -> Method:

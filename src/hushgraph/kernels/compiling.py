@@ -10,25 +10,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
 from numba.core import caching
 from numba.core.serialize import dumps
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function on its first call. It runs without the interpreter's lock."""
     compiled: Any = numba.njit(nogil=True, **options)(function)
     # With no folder to write to, or no sources to compare, each process compiles for itself.
     with suppress(Exception):
         compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+    return compiled
 
 
-def inlined_kernel(function: Function) -> Function:
+def inlined_kernel(function: Callable[..., Any]) -> Any:
     """A `kernel` whose body is copied into the kernels that call it."""
     return kernel(function, inline="always")
 

@@ -125,9 +125,9 @@ class Ledger:
     def has_paid(self, purchase: str) -> bool:
         """Whether `spend_once` has charged for a purchase."""
         with _FILE.opened(self.path) as database:
-            database.execute(_RECEIPTS)
+            tables = database.execute("SELECT name FROM sqlite_master").fetchall()
             query = "SELECT 1 FROM receipts WHERE purchase = ?"
-            return database.execute(query, [purchase]).fetchone() is not None
+            return ("receipts",) in tables and bool(database.execute(query, [purchase]).fetchall())
 
     def __repr__(self) -> str:
         return f"Ledger({str(self.path)!r})"

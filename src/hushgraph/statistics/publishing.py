@@ -9,9 +9,11 @@ from typing import TypeVar
 from hushgraph.cluster.connecting import Cluster, on_cluster
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph, check_graph
+from hushgraph.graph.stand_in import stand_in
 from hushgraph.privacy.guarantee import Amount, Guarantee, Model, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed, Randomness
-from hushgraph.privacy.spending import Budget, spend
+from hushgraph.privacy.spending import Budget, Needs, spend
+from hushgraph.tasks import thread_count
 
 Result = TypeVar("Result")
 Mechanism = Callable[[Graph, Fraction, Randomness, Guarantee], Result]
@@ -38,6 +40,10 @@ def publish(
     check_graph(graph, private_nodes=private_nodes and model == "central")
     exact = exact_epsilon(epsilon)
     check_model(model)
+    run = central if model == "central" else local
+    needs = Needs(
+        working_bytes(graph, model), trial=lambda *paid: run(stand_in(graph), exact, *paid)
+    )
     with on_cluster(cluster):
         privacy, source = spend(
             what,
@@ -46,8 +52,15 @@ def publish(
             nodes=graph.node_source,
             ledger=ledger,
             insecure_seed=insecure_seed,
+            needs=needs,
         )
-        return (central if model == "central" else local)(graph, exact, source, privacy)
+        return run(graph, exact, source, privacy)
+
+
+def working_bytes(graph: Graph, model: Model) -> int:
+    """The most memory that any statistic takes besides pair bits, as measured, with a margin."""
+    a_node = (110 if model == "central" else 270) + 8 * thread_count()
+    return a_node * graph.size + 28 * graph.edge_count
 
 
 def check_model(model: object) -> None:

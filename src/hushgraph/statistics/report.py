@@ -6,14 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from hushgraph.cuts.known import group_table
+from hushgraph.cuts.known import group_table, table_bytes
 from hushgraph.cuts.releases.sets import Groups, partition
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph, check_graph
+from hushgraph.graph.stand_in import stand_in
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.spending import Budget, spend
+from hushgraph.privacy.spending import Budget, Needs, Prepaid, spend
 from hushgraph.results.report import Report
+from hushgraph.statistics.publishing import working_bytes
 from hushgraph.statistics.summary import summary
 
 _TABLE_SHARE = Fraction(3, 10)
@@ -47,6 +49,7 @@ def report(
     if sizes[-1]:
         missing = graph.nodes[int(np.argmax(group_of == len(names)))]
         raise InputError(f"{missing!r} is in no group. Give everyone one, such as 'Other'.")
+    paid = Prepaid()
     privacy, _ = spend(
         "report",
         epsilon=exact,
@@ -54,10 +57,18 @@ def report(
         nodes=graph.node_source,
         ledger=ledger,
         insecure_seed=insecure_seed,
+        needs=Needs(
+            max(working_bytes(graph, "central"), table_bytes(graph, len(names))),
+            trial=lambda *_: summary(stand_in(graph), epsilon=exact - table_epsilon, ledger=paid),
+        ),
     )
-    figures = summary(graph, epsilon=exact - table_epsilon, insecure_seed=insecure_seed)
+    figures = summary(
+        graph, epsilon=exact - table_epsilon, ledger=paid, insecure_seed=insecure_seed
+    )
     # ``groups`` may be an iterator, and is then used up.
     checked = zip(graph.nodes, (names[group] for group in group_of), strict=True)
-    table = group_table(graph, checked, epsilon=table_epsilon, insecure_seed=insecure_seed)
+    table = group_table(
+        graph, checked, epsilon=table_epsilon, ledger=paid, insecure_seed=insecure_seed
+    )
     split = {"summary": figures.privacy.epsilon, "table": table.privacy.epsilon}
     return Report(title, graph.size, tuple(sizes[:-1].tolist()), figures, table, privacy, split)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import Any
 from hushgraph.errors import InputError
 from hushgraph.memory import require_memory
 from hushgraph.privacy.guarantee import Amount, Guarantee, exact_epsilon
-from hushgraph.privacy.spending import Budget, spend
+from hushgraph.privacy.ledger import Ledger
 from hushgraph.roster import Roster
-from hushgraph.study.store import FILE, FILE_NAME, Store
+from hushgraph.study.founding import found
+from hushgraph.study.store import FILE, Store
 from hushgraph.study.terms import Terms, encode_roster, hash_invitation
+from hushgraph.writing import drafted, take_free_name
 
 DEFAULT_MAX_DOWNLOAD = 10_000_000
 _MAX_ROUND_SECONDS = 1000 * 86_400
@@ -30,9 +33,14 @@ def create_study(
     rounds: int = 2,
     max_download: int | None = None,
     round_seconds: float | None = None,
-    ledger: Budget | None = None,
+    ledger: Ledger | None = None,
+    as_text: Callable[[dict[str, str]], str] | None = None,
 ) -> dict[str, str]:
-    """Pay for a study and start it in a folder. Returns each label's invitation, this once."""
+    """Pay for a study and start it in a folder. Returns each label's invitation, this once.
+
+    With ``as_text`` they are also written to invitations.csv. A call that finishes an interrupted
+    one, or corrects its deadline, makes none and returns none.
+    """
     from hushgraph.study.protocols import protocol_for
 
     if len(roster) < 3:
@@ -54,25 +62,22 @@ def create_study(
     protocol_for(terms)
     # The result holds up to four copies of the n²/16 bytes of pair bits.
     require_memory("A study", terms.size, lambda nodes: nodes**2 / 4, "Use a larger machine.")
-    if (folder / FILE_NAME).exists():
-        raise InputError(f"{folder} holds a study, and none is run twice. Name another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    _, source = spend(
-        f"study of {statistic}",
-        epsilon=terms.epsilon,
-        model="local",
-        nodes="roster",
-        ledger=ledger,
-        insecure_seed=None,
-    )
-    invitations = {label: "hg" + secrets.token_hex(20) for label in roster.texts}
-    hashes = map(hash_invitation, invitations.values())
-    with FILE.creating(folder / FILE_NAME) as database:
-        row = terms.to_json(), round_seconds, source.bytes(32).tobytes(), content
-        database.execute("INSERT INTO study VALUES (?, ?, ?, ?)", row)
-        nodes = zip(roster.positions.tolist(), invitations, hashes, strict=True)
-        database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", nodes)
-        database.execute("INSERT INTO rounds (round, expected) VALUES (1, ?)", [terms.size])
+    invitations: dict[str, str] = {}
+
+    def write(invitations_path: Path, path: Path) -> None:
+        invitations.update({label: "hg" + secrets.token_hex(20) for label in roster.texts})
+        if as_text:
+            with drafted(invitations_path, take_free_name, private=True) as file:
+                file.write(as_text(invitations).encode())
+        hashes = map(hash_invitation, invitations.values())
+        with FILE.creating(path) as database:
+            row = terms.to_json(), round_seconds, secrets.token_bytes(32), content
+            database.execute("INSERT INTO study VALUES (?, ?, ?, ?)", row)
+            nodes = zip(roster.positions.tolist(), invitations, hashes, strict=True)
+            database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", nodes)
+            database.execute("INSERT INTO rounds (round, expected) VALUES (1, ?)", [terms.size])
+
+    found(folder, terms, round_seconds, ledger, write)
     return invitations
 
 
@@ -80,7 +85,7 @@ def study_status(folder: Path) -> dict[str, Any]:
     """The terms and the progress of each round, for JSON."""
     with Store.open(folder) as store:
         store.keep_time(serving=False)
-        terms, rounds = store.terms, store.rounds()
+        terms, rounds, round_seconds = store.terms, store.rounds(), store.round_seconds
     finished = rounds[-1].closed_by is not None
     return {
         "id": terms.id,
@@ -89,6 +94,7 @@ def study_status(folder: Path) -> dict[str, Any]:
         "participants": terms.size,
         "max_download": terms.max_download,
         "rounds": terms.rounds,
+        "round_seconds": round_seconds,
         "round": None if finished else rounds[-1].round,
         "finished": finished,
         "progress": [row._asdict() | {"deadline": _moment(row.deadline)} for row in rounds],

@@ -62,10 +62,7 @@ class Store:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.execute("PRAGMA journal_mode = WAL")
-        terms, self.round_seconds, self.seed = database.execute(
-            "SELECT terms, round_seconds, seed FROM study"
-        ).fetchone()
-        self.terms = Terms.from_dict(json.loads(terms))
+        self.terms, self.round_seconds, self.seed = read_settings(database)
 
     @classmethod
     @contextmanager
@@ -126,9 +123,20 @@ class Store:
             self._close_if_due()
             if serving:
                 self._database.execute(
-                    "UPDATE rounds SET deadline = ? WHERE closed_by IS NULL AND deadline IS NULL",
-                    [time.time() + self.round_seconds],
+                    "UPDATE rounds SET deadline = ? + (SELECT round_seconds FROM study) "
+                    "WHERE closed_by IS NULL AND deadline IS NULL",
+                    [time.time()],
                 )
+
+    def restart(self, round_seconds: float | None) -> bool:
+        """Open round 1 afresh with another deadline, unless anyone or the operator has acted."""
+        with transaction(self._database):
+            first = self.rounds()[0]
+            if first.received or first.closed_by == "operator":
+                return False
+            self._database.execute("UPDATE study SET round_seconds = ?", [round_seconds])
+            self._database.execute("UPDATE rounds SET deadline = NULL, closed_by = NULL")
+        return True
 
     def close(self, round: int | None = None) -> None:
         """Close the open round, which must be ``round`` if that is given."""
@@ -173,6 +181,14 @@ class Store:
                 "INSERT INTO rounds (round, expected) VALUES (?, ?)",
                 (last.round + 1, last.received),
             )
+
+
+def read_settings(database: sqlite3.Connection) -> tuple[Terms, float | None, bytes]:
+    """A study's terms, the seconds that a round stays open, and its seed."""
+    terms, seconds, seed = database.execute(
+        "SELECT terms, round_seconds, seed FROM study"
+    ).fetchone()
+    return Terms.from_dict(json.loads(terms)), seconds, seed
 
 
 def not_open(round: int) -> Refusal:

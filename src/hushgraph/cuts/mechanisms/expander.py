@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hushgraph.cuts.mechanisms.jl import draw_projection
-from hushgraph.cuts.mechanisms.projecting import Overlay, checked_rows
-from hushgraph.cuts.mechanisms.request import Draw, Request
+from hushgraph.cuts.mechanisms.projecting import Overlay, checked_rows, planned
+from hushgraph.cuts.mechanisms.request import Plan, Request
 from hushgraph.privacy.calibration import SMOOTHING_VARIANCE
 from hushgraph.privacy.composition import Coefficient, normal_variance
 
@@ -29,7 +29,7 @@ class Expander(NamedTuple):
     diameter: int
 
 
-def plan_expander(request: Request) -> Draw:
+def plan_expander(request: Request) -> Plan:
     """Each row is Σ ξ_e·(e_u − e_v) + Σ g_f·(e_a − e_b), over ties e and the expander's edges f.
 
     ξ_e is ±k with probability w_e, and g_f is discrete Gaussian with variance σ². So the rows'
@@ -65,7 +65,8 @@ def plan_expander(request: Request) -> Draw:
     floor = SMOOTHING_VARIANCE * max(2 * expander.diameter + 1, 50)
     size = math.ceil(math.sqrt(floor / needed))
     overlay = Overlay(Fraction(math.ceil(size**2 * needed) + SMOOTHING_VARIANCE), expander.offsets)
-    return partial(draw_projection, request, rows, Coefficient(Fraction(1), size), overlay)
+    draw = partial(draw_projection, request, rows, Coefficient(Fraction(1), size), overlay)
+    return planned(draw, request, rows)
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hushgraph.arrays import Ints
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.cuts.releases.synthetic import GraphRelease
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
@@ -15,7 +15,7 @@ from hushgraph.privacy.selection import select
 MAX_NODES = 7
 
 
-def plan_exponential(request: Request) -> Draw:
+def plan_exponential(request: Request) -> Plan:
     """Draw a graph on the roster with probability ∝ exp(−ε·(its largest cut error)/2).
 
     Privacy
@@ -34,7 +34,8 @@ def plan_exponential(request: Request) -> Draw:
         pairs = chosen >> np.arange(graph.size * (graph.size - 1) // 2) & 1
         return Draft(GraphRelease, {}, {"pairs": pairs.astype(np.int8)})
 
-    return draw
+    candidates = 1 << request.size * (request.size - 1) // 2
+    return Plan(draw, lambda _: 0, 48 * candidates, lambda *_: None)  # it compiles nothing
 
 
 def largest_errors(graph: Graph) -> Ints:

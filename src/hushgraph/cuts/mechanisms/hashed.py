@@ -12,8 +12,15 @@ import numpy as np
 from hushgraph.arrays import Ints, Words
 from hushgraph.cuts.mechanisms.degrees import degree_noise, degree_share, noisy_degrees
 from hushgraph.cuts.mechanisms.grid import Grid
-from hushgraph.cuts.mechanisms.pairs import describe, noisy_values, pair_grid, pure_noise
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
+from hushgraph.cuts.mechanisms.pairs import (
+    block_bytes,
+    describe,
+    noisy_values,
+    pair_grid,
+    pure_noise,
+    value_bytes,
+)
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.cuts.releases.hashed import HashedRelease
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.pair_sums import mark_buckets
@@ -23,9 +30,10 @@ from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.tasks import run_tasks
 
 _WORDS_A_BLOCK = 1 << 18
+_TIES_A_BUCKET = 16  # the mean is under 1
 
 
-def plan_hashed(request: Request) -> Draw:
+def plan_hashed(request: Request) -> Plan:
     """Noisy degrees, and noise on M buckets, where the pair u, v falls in bucket h_u XOR h_v.
 
     Privacy
@@ -38,7 +46,14 @@ def plan_hashed(request: Request) -> Draw:
     """
     grid = pair_grid(request)
     part = request.epsilon * degree_share(request.size, request.epsilon, grid)
-    return partial(_draw, grid, pure_noise(grid, request.epsilon - part), degree_noise(grid, part))
+    noise, degrees = pure_noise(grid, request.epsilon - part), degree_noise(grid, part)
+
+    def stored(ties: int) -> float:
+        most_ties = ties + 4 * math.sqrt(request.size * degrees.variance) / grid.top  # 8 deviations
+        count = _bucket_count(request.size, most_ties, packed=grid.max_weight is None)
+        return count * value_bytes(noise, _TIES_A_BUCKET * grid.top)
+
+    return Plan(partial(_draw, grid, noise, degrees), stored, block_bytes(noise))
 
 
 def _draw(

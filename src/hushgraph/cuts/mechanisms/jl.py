@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import partial
 from numbers import Real
 
-from hushgraph.cuts.mechanisms.projecting import Overlay, Ties, checked_rows, project
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
+from hushgraph.cuts.mechanisms.projecting import Overlay, Ties, checked_rows, planned, project
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.incidence import LEVELS
@@ -19,7 +19,7 @@ MIN_RATE = 0.001
 ALWAYS = Coefficient(Fraction(1))
 
 
-def plan_jl(request: Request) -> Draw:
+def plan_jl(request: Request) -> Plan:
     """Each row is Σ ξ_e·(e_u − e_v) + Z, where Z is discrete Gaussian noise on each node.
 
     ξ_e is ±1 with probability q·w_e, and otherwise 0, for the weight w_e scaled into [0, 1]. Here
@@ -44,7 +44,7 @@ def plan_jl(request: Request) -> Draw:
     return _plan(request, checked_rows(request), ALWAYS)
 
 
-def plan_fast(request: Request) -> Draw:
+def plan_fast(request: Request) -> Plan:
     """The sparse stage of the transform of Ailon and Chazelle: `plan_jl` at a rate q below 1.
 
     Privacy
@@ -77,9 +77,10 @@ def draw_projection(
 ) -> Draft:
     """Project with one kind of coefficient for all ties."""
     ties = Ties.of(graph, coefficient, request.max_weight, source)
-    return project(request, rows, [ties], overlay, source)
+    return project(request, graph.size, rows, [ties], overlay, source)
 
 
-def _plan(request: Request, rows: int, coefficient: Coefficient) -> Draw:
+def _plan(request: Request, rows: int, coefficient: Coefficient) -> Plan:
     variance = node_variance(request.epsilon, request.delta, rows, (coefficient,))
-    return partial(draw_projection, request, rows, coefficient, Overlay(variance))
+    draw = partial(draw_projection, request, rows, coefficient, Overlay(variance))
+    return planned(draw, request, rows)

@@ -10,8 +10,8 @@ import numpy as np
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.checks import check_whole
 from hushgraph.cuts.mechanisms.narrowing import narrowed
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
-from hushgraph.cuts.mechanisms.workload import atoms, memberships, true_cuts
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
+from hushgraph.cuts.mechanisms.workload import atoms, compile_cuts, memberships, true_cuts
 from hushgraph.cuts.releases.synthetic import MAX_CELLS, FittedRelease
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
@@ -25,7 +25,7 @@ MAX_SETS = 10_000
 _COUNT_SHARE = Fraction(1, 20)
 
 
-def plan_mwem(request: Request) -> Draw:
+def plan_mwem(request: Request) -> Plan:
     """Spread a noisy number of ties evenly, then keep correcting the cut that is furthest off.
 
     Privacy
@@ -76,7 +76,9 @@ def plan_mwem(request: Request) -> Draw:
         arrays = {"cells": narrowed(cell_of), "sides": sides[:, used].astype(np.int8)}
         return Draft(FittedRelease, {}, arrays | {"logs": np.append(fit.logs[used], fit.log_base)})
 
-    return draw
+    cells = len(distinct)
+    scratch = 32 * cells * (cells + len(sets))
+    return Plan(draw, lambda _: cells * rounds, scratch, lambda *_: compile_cuts(rows))
 
 
 class _Fit:

@@ -13,7 +13,7 @@ from hushgraph.arrays import Ints, Words
 from hushgraph.cuts.mechanisms.degrees import degree_noise, degree_share, noisy_degrees
 from hushgraph.cuts.mechanisms.grid import Grid
 from hushgraph.cuts.mechanisms.narrowing import narrowed, narrowest
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.cuts.releases.pairs import PairRelease
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import band_degrees, band_ranges
@@ -26,7 +26,7 @@ from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.inversion import in_bulk
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
-from hushgraph.tasks import run_tasks
+from hushgraph.tasks import run_tasks, thread_count
 
 Additive: TypeAlias = DiscreteLaplace | DiscreteGaussian
 PairNoise: TypeAlias = RandomizedResponse | Additive
@@ -46,7 +46,7 @@ def pure_noise(grid: Grid, epsilon: Fraction) -> RandomizedResponse | DiscreteLa
     return DiscreteLaplace(grid.top / epsilon)
 
 
-def plan_plain(request: Request) -> Draw:
+def plan_plain(request: Request) -> Plan:
     """Randomized response on every pair or, with weights, discrete Laplace noise.
 
     Privacy
@@ -59,7 +59,7 @@ def plan_plain(request: Request) -> Draw:
     return _plan(request, grid, pure_noise(grid, request.epsilon), None)
 
 
-def plan_with_degrees(request: Request) -> Draw:
+def plan_with_degrees(request: Request) -> Plan:
     """The same, and noisy degrees, which carry most of what a small cut asks.
 
     Privacy
@@ -72,7 +72,7 @@ def plan_with_degrees(request: Request) -> Draw:
     return _plan(request, grid, pure_noise(grid, request.epsilon - part), degree_noise(grid, part))
 
 
-def plan_gaussian(request: Request) -> Draw:
+def plan_gaussian(request: Request) -> Plan:
     """Discrete Gaussian noise on every pair.
 
     Privacy
@@ -95,6 +95,18 @@ def describe(grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> d
     return fields | {"step": grid.step} | ({"degree_variance": degrees.variance} if degrees else {})
 
 
+def value_bytes(noise: PairNoise, largest: int) -> float:
+    """The bytes in which a true value of up to ``largest`` is stored, once it has noise."""
+    if isinstance(noise, RandomizedResponse):
+        return 1 / 8
+    return np.dtype(narrowest(largest + 20 * noise.variance**0.5)).itemsize
+
+
+def block_bytes(noise: PairNoise) -> int:
+    """The memory of the blocks that are being drawn at one time."""
+    return thread_count() * _VALUES_A_BLOCK * (8 if isinstance(noise, RandomizedResponse) else 48)
+
+
 def noisy_values(
     count: int, places: Ints, steps: Ints, noise: Additive, source: Randomness
 ) -> Ints:
@@ -112,17 +124,16 @@ def noisy_values(
     return np.concatenate(run_tasks(call, blocks, "Adding noise"))
 
 
-def _plan(request: Request, grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> Draw:
-    pair_bytes = 1 / 8
-    if not isinstance(noise, RandomizedResponse):
-        pair_bytes = np.dtype(narrowest(grid.top + 20 * noise.variance**0.5)).itemsize
+def _plan(request: Request, grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> Plan:
+    pair_bytes = value_bytes(noise, grid.top)
     require_memory(
         "Noise on every pair",
         request.size,
         lambda nodes: 1.1 * pair_bytes * nodes**2,  # half the square, in blocks and then joined
         "Use the method 'auto', which hashes the pairs of a large graph.",
     )
-    return partial(_draw, grid, noise, degrees)
+    stored = pair_bytes * request.size**2 / 2
+    return Plan(partial(_draw, grid, noise, degrees), lambda _: stored, block_bytes(noise))
 
 
 def _draw(

@@ -14,7 +14,7 @@ from hushgraph.arrays import Bools, Ints
 from hushgraph.checks import check_whole
 from hushgraph.cuts.mechanisms.grid import Grid
 from hushgraph.cuts.mechanisms.narrowing import narrowed
-from hushgraph.cuts.mechanisms.request import Draft, Request
+from hushgraph.cuts.mechanisms.request import Draft, Draw, Plan, Request
 from hushgraph.cuts.releases.projection import ProjectionRelease
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.incidence import LEVELS, WIDTH, add_sampled, add_signs, add_thinned
@@ -81,8 +81,19 @@ def checked_rows(request: Request) -> int:
     return int(rows)
 
 
+def planned(draw: Draw, request: Request, rows: int) -> Plan:
+    """The plan of a projection, whose sums take up to 32 bits each."""
+    size = request.size
+    return Plan(draw, lambda _: 4 * rows * size, 8 * WIDTH * thread_count() * size)
+
+
 def project(
-    request: Request, rows: int, parts: Sequence[Ties], overlay: Overlay, source: Randomness
+    request: Request,
+    nodes: int,
+    rows: int,
+    parts: Sequence[Ties],
+    overlay: Overlay,
+    source: Randomness,
 ) -> Draft:
     """Draw the rows. All coefficients, and all noise, are independent of each other.
 
@@ -91,7 +102,7 @@ def project(
     blocks = [
         partial(
             _block,
-            request.size,
+            nodes,
             min(WIDTH, rows - start),
             parts,
             overlay,

@@ -14,6 +14,9 @@ from hushgraph.cuts.releases.base import Release
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import Randomness
 
+BYTES_A_TIE = 72
+"""The most working memory that a tie takes while it is rounded, sorted and summed."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -39,4 +42,15 @@ class Draft(NamedTuple):
 
 
 Draw: TypeAlias = Callable[[Graph, Randomness], Draft]
-"""A planned method. Planning makes every choice and refusal, and has no graph to look at."""
+
+
+class Plan(NamedTuple):
+    """A planned method. Planning makes every choice and refusal, and has no graph to look at."""
+
+    draw: Draw
+    stored: Callable[[int], float]
+    """Maps a number of ties to the most bytes of the large array. It steers nothing in the draw."""
+    scratch: float = 0
+    """The memory that it takes besides that array and the ties."""
+    trial: Callable[[Graph, Randomness], object] | None = None
+    """What to run on a small graph before paying, if ``draw`` is slow even there."""

@@ -10,8 +10,8 @@ from hushgraph.arrays import Floats
 from hushgraph.cuts.mechanisms.degrees import degree_noise, noisy_degrees
 from hushgraph.cuts.mechanisms.grid import Grid, summed
 from hushgraph.cuts.mechanisms.jl import checked_rate
-from hushgraph.cuts.mechanisms.projecting import Overlay, Ties, checked_rows, project
-from hushgraph.cuts.mechanisms.request import Draft, Draw, Request
+from hushgraph.cuts.mechanisms.projecting import Overlay, Ties, checked_rows, planned, project
+from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.composition import Coefficient, node_variance
@@ -24,7 +24,7 @@ _BLOCKS = 16
 _OVERSAMPLING = 2  # a row keeps about this many ties for each node
 
 
-def plan_sparsified(request: Request) -> Draw:
+def plan_sparsified(request: Request) -> Plan:
     """Project as `plan_jl` does, but with ±k at the rate 1/k², for a power of two k for each pair.
 
     k is the largest that keeps the rate above ``request.rate`` and above twice the pair's effective
@@ -61,9 +61,9 @@ def plan_sparsified(request: Request) -> Draw:
             Ties.of(graph, kind, request.max_weight, source.child("part", power), powers == power)
             for power, kind in enumerate(kinds)
         ]
-        return project(request, rows, parts, Overlay(variance), source)
+        return project(request, graph.size, rows, parts, Overlay(variance), source)
 
-    return draw
+    return planned(draw, request, rows)
 
 
 def coarse_resistances(

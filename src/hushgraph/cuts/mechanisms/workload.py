@@ -55,3 +55,9 @@ def true_cuts(graph: Graph, rows: Words, steps: Ints) -> Ints:
     from hushgraph.kernels.memberships import crossing_sums
 
     return crossing_sums(rows, graph.low, graph.high, steps)
+
+
+def compile_cuts(rows: Words) -> None:
+    """Run `true_cuts` on no ties."""
+    none = np.zeros(0, dtype=np.int64)
+    true_cuts(Graph.from_pairs(0, none, none), rows, none)

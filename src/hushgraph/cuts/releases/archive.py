@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from hushgraph.errors import InputError
 from hushgraph.roster import plain_label
-from hushgraph.writing import new_file
 
 FORMAT = "hushgraph-cuts"
 VERSION = 1
@@ -29,12 +28,6 @@ class Contents(NamedTuple):
     manifest: Mapping[str, Any]
     labels: Sequence[Hashable]
     arrays: Mapping[str, NDArray[Any]]
-
-
-def write(path: str | os.PathLike[str], contents: Contents, overwrite: bool) -> None:
-    """Write a file, whole or not at all."""
-    with new_file(path, overwrite) as file:
-        _pack(file, contents)
 
 
 def read(path: str | os.PathLike[str]) -> Contents:
@@ -64,7 +57,8 @@ def damaged(path: str | os.PathLike[str], cause: object) -> InputError:
     )
 
 
-def _pack(file: IO[bytes], contents: Contents) -> None:
+def write(file: IO[bytes], contents: Contents) -> None:
+    """Write into an open file."""
     labels = json.dumps(list(map(plain_label, contents.labels)), separators=(",", ":")).encode()
     arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
     listed = {name: {"dtype": a.dtype.str, "shape": a.shape} for name, a in arrays.items()}

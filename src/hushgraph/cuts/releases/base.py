@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import IO, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.table import GroupTable
 from hushgraph.roster import Roster
+from hushgraph.writing import new_file
 
 MAX_DENSE_NODES = 5_000
 
@@ -114,13 +115,18 @@ class Release(ABC):
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the release, whole or not at all. An existing file is kept unless ``overwrite``."""
+        with new_file(path, overwrite) as file:
+            self.write(file)
+
+    def write(self, file: IO[bytes]) -> None:
+        """Write the release into an open binary file."""
         manifest = {
             "kind": self.kind,
             "method": self.method,
             "privacy": self.privacy.to_dict(),
             "parameters": dict(self.parameters),
         }
-        archive.write(path, archive.Contents(manifest, self.nodes, self.arrays), overwrite)
+        archive.write(file, archive.Contents(manifest, self.nodes, self.arrays))
 
     def __repr__(self) -> str:
         return f"<{self.method} release of {self.size:,} nodes: {self.privacy}>"
