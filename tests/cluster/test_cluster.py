@@ -6,7 +6,9 @@ import socket
 import threading
 from fractions import Fraction
 from functools import partial
+from importlib import metadata
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -141,6 +143,27 @@ def test_a_cluster_that_cannot_be_reached_spends_nothing(tmp_path, monkeypatch):
                 with pytest.raises(hg.InputError, match="Dask"):
                     function(GRAPH, epsilon=1, cluster=cluster, ledger=ledger)
     assert not ledger.statement().spends
+
+
+def test_a_scheduler_without_hushgraph_spends_nothing(client, tmp_path, monkeypatch):
+    # The scheduler shares this process, and the workers don't.
+    def lookup(name, found=metadata.distribution):
+        if threading.current_thread() is not threading.main_thread():
+            raise metadata.PackageNotFoundError(name)
+        return found(name)
+
+    monkeypatch.setattr(metadata, "distribution", lookup)
+    ledger = hg.Ledger.create(tmp_path / "budget.db", epsilon=9)
+    with pytest.raises(hg.InputError, match="scheduler lacks hushgraph"):
+        hg.triangles(GRAPH, epsilon=1, cluster=client, ledger=ledger)
+    assert not ledger.statement().spends
+
+
+def test_a_cluster_that_is_lost_after_the_charge_changes_nothing(client, caplog):
+    with Client(client.scheduler.address, set_as_default=False) as lost:
+        ledger = SimpleNamespace(spend=lambda *_: lost.close())
+        assert seeded(ONE_ROUND, cluster=lost, ledger=ledger) == seeded(ONE_ROUND)
+    assert caplog.text.count("goes on in this process") == 1
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(client):

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import pytest
 from graphs import clique
 
 import hushgraph as hg
+from hushgraph.privacy.guarantee import exact_epsilon
+from hushgraph.privacy.ledger import Cost
 
 
 @pytest.fixture
@@ -21,6 +24,46 @@ def test_three_tenths_fit_exactly_and_a_fourth_is_refused_with_what_is_left(path
     with pytest.raises(hg.BudgetError, match="has ε=0, δ=0 left"):
         hg.Ledger(path).spend("edges", 1e-6)
     assert [spend.cost.epsilon for spend in ledger.statement().spends] == [Fraction(1, 10)] * 3
+
+
+@pytest.mark.parametrize("total", [1, 0.1, 0.3, 2.5, 7, 1e-3])
+def test_equal_shares_fit_and_none_is_more_than_was_asked_for(total):
+    for count in range(1, 400):
+        share = exact_epsilon(total / count)
+        assert share * count <= Fraction(str(total))
+        assert total / count * (1 - 1e-15) <= share <= Fraction(str(total / count))
+
+
+def test_the_last_of_eleven_shares_is_granted_and_nothing_after_it(path):
+    ledger = hg.Ledger.create(path, epsilon=1, delta=1e-6)
+    for _ in range(11):
+        hg.release_cuts(
+            clique(4), epsilon=1 / 11, delta=1e-6 / 11, method="gaussian", ledger=ledger
+        )
+    assert ledger.statement().remaining.epsilon == 0
+    assert 0 <= ledger.statement().remaining.delta < 1e-20
+    with pytest.raises(hg.BudgetError):
+        ledger.spend("edges", 1e-6)
+
+
+def test_a_narrow_refusal_shows_the_gap_and_an_amount_that_fits(path):
+    ledger = hg.Ledger.create(path, epsilon=1)
+    for _ in range(10):
+        ledger.spend("edges", Fraction("0.09090909090909091"))
+    with pytest.raises(hg.BudgetError, match=r"ε=9.09e-18 too much") as no:
+        ledger.spend("edges", 1 / 11)
+    ledger.spend("edges", float(re.search(r"has ε=([\d.]+),", str(no.value))[1]))
+    assert 0 <= ledger.statement().remaining.epsilon < 1e-14
+
+
+def test_a_purchase_is_charged_once_and_a_refused_one_leaves_no_receipt(path):
+    ledger, cost = hg.Ledger.create(path, epsilon=1), Cost(Fraction(1), Fraction(0))
+    for _ in range(2):
+        ledger.spend_once("first", "study", cost)
+        with pytest.raises(hg.BudgetError):
+            ledger.spend_once("second", "study", cost)
+    assert (ledger.has_paid("first"), ledger.has_paid("second")) == (True, False)
+    assert ledger.statement().spent == cost
 
 
 def test_delta_has_its_own_limit(path):
