@@ -68,9 +68,10 @@ release(graph, epsilon=1, method="laplace", max_weight=5, ledger=hg.Ledger(sys.a
 @pytest.mark.parametrize(
     ("size", "job"),
     [
+        (100_000, hg.degrees),
         (100_000, hg.summary),
         (100_000, hg.four_cycles),
-        (100_000, partial(hg.summary, model="local")),
+        (40_000, partial(hg.summary, model="local")),
         (100_000, partial(hg.densest_subgraph, model="local")),
         (100_000, partial(hg.group_table, groups={n: n for n in range(900)}, max_weight=5)),
         (100_000, partial(hg.release_cuts, method="hashed-rr")),
@@ -93,3 +94,11 @@ def test_a_job_is_refused_with_less_memory_than_it_takes(size, job, monkeypatch,
     with pytest.raises(hg.InputError, match="of memory"):
         job(graph)
     assert len(ledger.statement().spends) == 2
+
+
+def test_many_threads_do_not_refuse_a_small_job(monkeypatch):
+    monkeypatch.setenv("HUSHGRAPH_THREADS", "128")
+    monkeypatch.setattr(memory, "free_memory", lambda: (20 * MIB, ""))
+    graph = hg.Graph.from_pairs(500, [0], [1])
+    for method in ("laplace", "hashed-laplace"):
+        assert WEIGHTED(graph, epsilon=1, method=method).size == 500

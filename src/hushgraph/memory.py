@@ -71,7 +71,8 @@ def _room_in_process() -> Iterator[int]:
         (resource.RLIMIT_DATA, "data", _STACK_BYTES),
     ):
         if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-            yield limit - getattr(psutil.Process().memory_info(), used) - a_thread * thread_count()
+            room = limit - getattr(psutil.Process().memory_info(), used)
+            yield room - min(a_thread * thread_count(), room // 2)  # a small job starts few threads
 
 
 def _room_in_groups() -> Iterator[int]:

@@ -53,13 +53,13 @@ class DaskWorkers:
             raise InputError(
                 f"The cluster is closed or has no workers ({error}). Start some with `dask worker`."
             ) from None
-        ours = version("hushgraph")
+        ours = _version()
         for worker, theirs in versions.items():
             if theirs != ours and not isinstance(theirs, OSError):
                 raise InputError(f"The worker at {worker} lacks hushgraph {ours}. Install it.")
         # The scheduler unpickles each task, and so imports hushgraph too.
         try:
-            theirs = client.run_on_scheduler(version, "hushgraph")
+            theirs = client.run_on_scheduler(_version)
         except Exception:  # whatever it raised is raised again here
             theirs = None
         if theirs != ours:
@@ -120,6 +120,10 @@ class DaskWorkers:
             return [results[future.key] for future in futures]
         finally:
             client.cancel([shared, *futures])
+
+
+def _version() -> str:
+    return version("hushgraph")
 
 
 def _run(work: Callable[[Any], Result], task: bytes) -> Result:

@@ -129,8 +129,9 @@ def choose_method(request: Request) -> str:
 
 def _needs(plan: Plan, graph: Graph) -> Needs:
     # Beside the large array lie up to two numbers a node. It is drawn in blocks, and then joined.
-    stored = plan.stored(graph.edge_count) + 16 * graph.size
-    memory = 2.2 * stored + plan.scratch + BYTES_A_TIE * graph.edge_count
+    array, scratch = plan.sizes(graph.edge_count)
+    stored = array + 16 * graph.size
+    memory = 2.2 * stored + scratch + BYTES_A_TIE * graph.edge_count
     return Needs(
         memory, stored, lambda source, _: (plan.trial or plan.draw)(stand_in(graph), source)
     )

@@ -42,7 +42,7 @@ def publish(
     check_model(model)
     run = central if model == "central" else local
     needs = Needs(
-        working_bytes(graph, model), trial=lambda *paid: run(stand_in(graph), exact, *paid)
+        working_bytes(what, graph, model), trial=lambda *paid: run(stand_in(graph), exact, *paid)
     )
     with on_cluster(cluster):
         privacy, source = spend(
@@ -57,9 +57,12 @@ def publish(
         return run(graph, exact, source, privacy)
 
 
-def working_bytes(graph: Graph, model: Model) -> int:
-    """The most memory that any statistic takes besides pair bits, as measured, with a margin."""
-    a_node = (110 if model == "central" else 270) + 8 * thread_count()
+def working_bytes(what: str, graph: Graph, model: Model) -> int:
+    """The most memory that a statistic takes besides pair bits, as measured, with a margin."""
+    if what in ("edges", "degrees"):
+        return 32 * graph.size + 10 * graph.edge_count
+    threads = min(thread_count(), 1 + graph.edge_count // 250_000)  # each has its own counters
+    a_node = (110 if model == "central" else 270) + 8 * threads
     return a_node * graph.size + 28 * graph.edge_count
 
 

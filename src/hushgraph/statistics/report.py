@@ -58,7 +58,7 @@ def report(
         ledger=ledger,
         insecure_seed=insecure_seed,
         needs=Needs(
-            max(working_bytes(graph, "central"), table_bytes(graph, len(names))),
+            max(working_bytes("summary", graph, "central"), table_bytes(graph, len(names))),
             trial=lambda *_: summary(stand_in(graph), epsilon=exact - table_epsilon, ledger=paid),
         ),
     )

@@ -35,7 +35,7 @@ def plan_exponential(request: Request) -> Plan:
         return Draft(GraphRelease, {}, {"pairs": pairs.astype(np.int8)})
 
     candidates = 1 << request.size * (request.size - 1) // 2
-    return Plan(draw, lambda _: 0, 48 * candidates, lambda *_: None)  # it compiles nothing
+    return Plan(draw, lambda _: (0, 48 * candidates), lambda *_: None)  # it compiles nothing
 
 
 def largest_errors(graph: Graph) -> Ints:

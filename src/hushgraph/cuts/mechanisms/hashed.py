@@ -13,12 +13,11 @@ from hushgraph.arrays import Ints, Words
 from hushgraph.cuts.mechanisms.degrees import degree_noise, degree_share, noisy_degrees
 from hushgraph.cuts.mechanisms.grid import Grid
 from hushgraph.cuts.mechanisms.pairs import (
-    block_bytes,
     describe,
+    noisy_sizes,
     noisy_values,
     pair_grid,
     pure_noise,
-    value_bytes,
 )
 from hushgraph.cuts.mechanisms.request import Draft, Plan, Request
 from hushgraph.cuts.releases.hashed import HashedRelease
@@ -48,12 +47,12 @@ def plan_hashed(request: Request) -> Plan:
     part = request.epsilon * degree_share(request.size, request.epsilon, grid)
     noise, degrees = pure_noise(grid, request.epsilon - part), degree_noise(grid, part)
 
-    def stored(ties: int) -> float:
+    def sizes(ties: int) -> tuple[float, float]:
         most_ties = ties + 4 * math.sqrt(request.size * degrees.variance) / grid.top  # 8 deviations
         count = _bucket_count(request.size, most_ties, packed=grid.max_weight is None)
-        return count * value_bytes(noise, _TIES_A_BUCKET * grid.top)
+        return noisy_sizes(noise, _TIES_A_BUCKET * grid.top, count)
 
-    return Plan(partial(_draw, grid, noise, degrees), stored, block_bytes(noise))
+    return Plan(partial(_draw, grid, noise, degrees), sizes)
 
 
 def _draw(

@@ -78,7 +78,7 @@ def plan_mwem(request: Request) -> Plan:
 
     cells = len(distinct)
     scratch = 32 * cells * (cells + len(sets))
-    return Plan(draw, lambda _: cells * rounds, scratch, lambda *_: compile_cuts(rows))
+    return Plan(draw, lambda _: (cells * rounds, scratch), lambda *_: compile_cuts(rows))
 
 
 class _Fit:

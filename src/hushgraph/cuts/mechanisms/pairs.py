@@ -95,16 +95,18 @@ def describe(grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> d
     return fields | {"step": grid.step} | ({"degree_variance": degrees.variance} if degrees else {})
 
 
-def value_bytes(noise: PairNoise, largest: int) -> float:
+def _value_bytes(noise: PairNoise, largest: int) -> float:
     """The bytes in which a true value of up to ``largest`` is stored, once it has noise."""
     if isinstance(noise, RandomizedResponse):
         return 1 / 8
     return np.dtype(narrowest(largest + 20 * noise.variance**0.5)).itemsize
 
 
-def block_bytes(noise: PairNoise) -> int:
-    """The memory of the blocks that are being drawn at one time."""
-    return thread_count() * _VALUES_A_BLOCK * (8 if isinstance(noise, RandomizedResponse) else 48)
+def noisy_sizes(noise: PairNoise, largest: int, count: int) -> tuple[float, float]:
+    """The bytes of so many noisy values, and of the blocks that are being drawn at one time."""
+    at_once = min(count, thread_count() * _VALUES_A_BLOCK)
+    scratch = at_once * (8 if isinstance(noise, RandomizedResponse) else 48)
+    return count * _value_bytes(noise, largest), scratch
 
 
 def noisy_values(
@@ -125,15 +127,15 @@ def noisy_values(
 
 
 def _plan(request: Request, grid: Grid, noise: PairNoise, degrees: DiscreteLaplace | None) -> Plan:
-    pair_bytes = value_bytes(noise, grid.top)
+    pair_bytes = _value_bytes(noise, grid.top)
     require_memory(
         "Noise on every pair",
         request.size,
         lambda nodes: 1.1 * pair_bytes * nodes**2,  # half the square, in blocks and then joined
         "Use the method 'auto', which hashes the pairs of a large graph.",
     )
-    stored = pair_bytes * request.size**2 / 2
-    return Plan(partial(_draw, grid, noise, degrees), lambda _: stored, block_bytes(noise))
+    sizes = noisy_sizes(noise, grid.top, request.size**2 // 2)
+    return Plan(partial(_draw, grid, noise, degrees), lambda _: sizes)
 
 
 def _draw(

@@ -83,8 +83,8 @@ def checked_rows(request: Request) -> int:
 
 def planned(draw: Draw, request: Request, rows: int) -> Plan:
     """The plan of a projection, whose sums take up to 32 bits each."""
-    size = request.size
-    return Plan(draw, lambda _: 4 * rows * size, 8 * WIDTH * thread_count() * size)
+    blocks = min(thread_count(), -(-rows // WIDTH))
+    return Plan(draw, lambda _: (4 * rows * request.size, 8 * WIDTH * blocks * request.size))
 
 
 def project(

@@ -48,9 +48,10 @@ class Plan(NamedTuple):
     """A planned method. Planning makes every choice and refusal, and has no graph to look at."""
 
     draw: Draw
-    stored: Callable[[int], float]
-    """Maps a number of ties to the most bytes of the large array. It steers nothing in the draw."""
-    scratch: float = 0
-    """The memory that it takes besides that array and the ties."""
+    sizes: Callable[[int], tuple[float, float]]
+    """Maps a number of ties to the most bytes of the large array, and of the work on it.
+
+    It steers nothing in the draw.
+    """
     trial: Callable[[Graph, Randomness], object] | None = None
     """What to run on a small graph before paying, if ``draw`` is slow even there."""
