@@ -96,7 +96,7 @@ class _Forwarder(BaseHTTPRequestHandler):
 
 def crash_study(folder: Path, size: int, kills: int) -> dict[str, int]:
     """Run two rounds while the collector and the participants are each killed so many times."""
-    invitations = create_study(folder, _graph(size).roster, epsilon=1)
+    invitations = create_study(folder, _graph(size).roster, epsilon=1, rounds=2)
     (folder / "invitations.json").write_text(json.dumps(invitations))
     moments = random.Random(0)
     events = [(moments.uniform(1, 1.7 * size), who) for who in ["collector", "clients"] * kills]

@@ -122,7 +122,7 @@ def uploads(folder: Path, size: int = 4039, repeats: int = 3) -> None:
         best: dict[str, np.ndarray] = {}
         for repeat in range(repeats):
             study = folder / f"{connections}-{repeat}"
-            invitations = create_study(study, roster, epsilon=1).values()
+            invitations = create_study(study, roster, epsilon=1, rounds=2).values()
             requests = [
                 f"PUT /v1/rounds/1/report HTTP/1.1\r\nHost: b\r\nAuthorization: Bearer {invitation}"
                 f"\r\nContent-Length: {length}\r\n\r\n".encode()
@@ -172,7 +172,7 @@ async def _rates(pid: int, port: int, requests: list[bytes], connections: int) -
 def hold(folder: Path) -> None:
     """Time round 2 with 5,000 contacts or all, beside the time that hides it."""
     for size in 300, 4039, 12_000, 65_000, 100_000:
-        create_study(folder / str(size), Roster(range(size)), epsilon=1)
+        create_study(folder / str(size), Roster(range(size)), epsilon=1, rounds=2)
         with Store.open(folder / str(size)) as store:
             protocol = protocol_for(store.terms)
         tied = np.random.default_rng(0).permutation(size) < 5000

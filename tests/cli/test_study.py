@@ -19,8 +19,15 @@ def create(cli, tmp_path, monkeypatch):
     return lambda *more: cli("study", "create", "study", "--nodes", "people.txt", *more)
 
 
+@pytest.mark.parametrize(
+    ("more", "rounds"), [([], 1), (["--statistic", "summary"], 2), (["--max-download", 999], 2)]
+)
+def test_a_small_study_takes_one_round_unless_it_needs_two(create, more, rounds):
+    assert create("--epsilon", 1, "--json", *more).json["rounds"] == rounds
+
+
 def test_a_study_with_dropouts_from_start_to_result(cli, create, tmp_path):
-    assert create("--epsilon", 1e5, "--json").json["participants"] == 5
+    assert create("--epsilon", 1e5, "--rounds", 2, "--json").json["participants"] == 5
     path = tmp_path / "study" / "invitations.csv"
     assert path.stat().st_mode & 0o777 == 0o600
     header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())

@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
-Rounds = Annotated[int, typer.Option(help="2 is far more accurate; 1 needs only one visit.")]
+_ROUNDS = "1 needs only one visit. 2 is more accurate on a large roster, if nobody leaves."
 Statistic = Annotated[Literal["triangles", "summary"], typer.Option(help="What to collect.")]
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -34,7 +34,9 @@ def create(
     folder: Folder,
     nodes: Annotated[Path, typer.Option(metavar="FILE", help="The roster. Participants see it.")],
     epsilon: Epsilon,
-    rounds: Rounds = 2,
+    rounds: Annotated[
+        int | None, typer.Option(help=f"{_ROUNDS}  [default: by size and epsilon]")
+    ] = None,
     statistic: Statistic = "triangles",
     max_download: Annotated[
         int | None,
@@ -101,12 +103,16 @@ def serve(
         Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate.")
     ] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    behind_proxy: Annotated[
+        bool,
+        typer.Option("--behind-proxy", help="A TLS proxy stands in front, so allow plain HTTP."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run the collector until it is stopped. Started again, it goes on where it was."""
     from hushgraph.study.serving import Server
 
-    server = Server(folder, host, port, tls_cert, tls_key)
+    server = Server(folder, host, port, tls_cert, tls_key, behind_proxy)
     if as_json:
         print_json({"url": server.url})
     else:
@@ -148,7 +154,7 @@ def result(folder: Folder, as_json: JsonFlag = False) -> None:
 def demo(
     size: Annotated[int, typer.Option(min=20, max=5000, help="The number of people.")] = 300,
     epsilon: Epsilon = 2.0,
-    rounds: Rounds = 2,
+    rounds: Annotated[int, typer.Option(help=_ROUNDS)] = 2,
     statistic: Statistic = "triangles",
     as_json: JsonFlag = False,
 ) -> None:

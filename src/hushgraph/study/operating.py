@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hushgraph.errors import InputError
+from hushgraph.local.rounds import default_rounds
 from hushgraph.memory import require_memory
 from hushgraph.privacy.guarantee import Amount, Guarantee, exact_epsilon
 from hushgraph.privacy.ledger import Ledger
@@ -30,7 +31,7 @@ def create_study(
     *,
     epsilon: Amount,
     statistic: str = "triangles",
-    rounds: int = 2,
+    rounds: int | None = None,
     max_download: int | None = None,
     round_seconds: float | None = None,
     ledger: Ledger | None = None,
@@ -47,6 +48,11 @@ def create_study(
         raise InputError(f"A study needs at least 3 nodes, not {len(roster)}. Check the roster.")
     if round_seconds is not None and not 0 < round_seconds <= _MAX_ROUND_SECONDS:
         raise InputError("A round's deadline must be above 0 and at most 1,000 days. Try 2d.")
+    if rounds is None:
+        needs_two = statistic == "summary" or max_download is not None
+        rounds = (
+            2 if needs_two else default_rounds(len(roster), exact_epsilon(epsilon), in_a_study=True)
+        )
     content = encode_roster(roster)
     asked = Terms(
         id=secrets.token_hex(16),
