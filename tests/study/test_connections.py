@@ -33,6 +33,14 @@ def test_silent_connections_make_room_for_a_participant(tmp_path, monkeypatch):
             connection.close()
 
 
+def test_a_malformed_request_logs_nothing(tmp_path, capfd):
+    request = b"GET /v1/study HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n"
+    with running(tmp_path, range(3)) as study, connect(study.url) as connection:
+        connection.sendall(request)
+        assert connection.recv(12) == b"HTTP/1.1 400"
+    assert capfd.readouterr().err == ""
+
+
 def test_plain_http_stays_on_the_machine(tmp_path):
     with pytest.raises(hg.InputError, match="https://"):
         hg.Participant(

@@ -60,6 +60,22 @@ def test_a_summary_covers_the_mean_over_all_spellings(hubs):
     assert covered >= 33
 
 
+@pytest.mark.statistical
+def test_a_summary_covers_the_nominations_when_some_leave():
+    names = naming_hubs(60, 5) | (np.random.default_rng(0).random((60, 60)) < 0.03)
+    np.fill_diagonal(names, False)
+    degrees, seed = names.sum(axis=1), hg.InsecureSeed(0)
+    truths, covered = (degrees.sum() / 2, degrees @ (degrees - 1) / 2), np.zeros(2)
+    protocol = protocol_of(60, 8, statistic="summary")
+    for order in range(40):
+        stayed = np.random.default_rng([order, 1]).random(60) > 0.15
+        reports = run_protocol(protocol, shuffled(names, order), seed.next_stream(), None, stayed)
+        summary = protocol.estimate(reports, PRIVACY)
+        lows, highs = zip(summary.edges.interval(), summary.stars.interval(), strict=True)
+        covered += np.less_equal(lows, truths) & np.less_equal(truths, highs)
+    assert covered.min() >= 33
+
+
 def test_lists_that_agree_add_no_error_to_a_summary():
     protocol, source = protocol_of(60, 1000, statistic="summary"), hg.InsecureSeed(0).next_stream()
     summary = protocol.estimate(run_protocol(protocol, random_matrix(60, 0.3), source), PRIVACY)
@@ -95,6 +111,17 @@ def test_a_liar_is_bounded_and_flagged():
     second[99] = struct.pack("<dq", 14_000, 0)
     assert accepts(protocol, 99, second[99])
     assert "report dominates" in protocol.estimate([first, second], PRIVACY).note
+    second[98] = struct.pack("<dq", 13_000, 0)
+    assert "report dominates" in protocol.estimate([first, second], PRIVACY).note
+
+
+def test_a_liar_who_leaves_is_flagged():
+    protocol, source = protocol_of(400, 6), hg.InsecureSeed(0).next_stream()
+    first, second = run_protocol(protocol, random_matrix(400, 0.015), source)
+    del second[399]
+    assert "dominates" not in (protocol.estimate([first, second], PRIVACY).note or "")
+    first[399] = b"\xff" * 49 + b"\x7f" + bytes(8)
+    assert "dominates" in protocol.estimate([first, second], PRIVACY).note
 
 
 def test_lies_in_bits_and_in_a_degree_are_flagged():

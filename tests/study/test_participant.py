@@ -318,3 +318,13 @@ def test_bad_arguments_are_refused_at_once(tmp_path, wrong):
     usual = {"invitation": INVITATION, "node": 1, "neighbors": [], "url": "http://127.0.0.1"}
     with pytest.raises(hg.InputError, match=f"(?i){next(iter(wrong))}"):
         hg.Participant(**usual | wrong, state=tmp_path)
+
+
+def test_the_largest_roster_is_matched_in_any_order_and_a_huge_label_is_refused(collector, person):
+    labels = [*map(str, range(200_000 - len(LABELS), 0, -1)), *LABELS]
+    collector.offer(roster_of([*LABELS, "1" * 1001]))
+    with pytest.raises(hg.InputError, match="more than 1,000 bytes"):
+        person().sync()
+    collector.offer(roster_of(dict.fromkeys(labels)), rounds=1)
+    with warnings.catch_warnings(action="error"):
+        assert person(neighbors=["77", "150000"]).sync()

@@ -91,7 +91,9 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
         ]
     )
     print()
-    for note in filter(None, (result.triangles.note, result.degree_distribution.note)):
+    for note in filter(
+        None, (result.triangles.note, result.stars.note, result.degree_distribution.note)
+    ):
         print(note)
     print(f"Privacy: {result.privacy}")
 

@@ -26,7 +26,12 @@ class Transitivity(Estimate):
             value = _within_range(3 * triangles.value / stars.value)
             spread = math.hypot(3 * triangles.std_error, value * stars.std_error)
             std_error = min(spread / stars.value, std_error)
-        return cls(value, std_error, triangles.privacy, triangles=triangles, stars=stars)
+        note = (
+            "The note on the triangles or the 2-stars bears on this too."
+            if triangles.note or stars.note
+            else None
+        )
+        return cls(value, std_error, triangles.privacy, note, triangles=triangles, stars=stars)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Fieller's interval: each t for which 3·triangles − t·stars is within its error of 0."""

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 PATIENCE_SECONDS = 15.0
@@ -46,6 +47,14 @@ class ImpatientProtocol(H11Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         super().connection_lost(exc)
+
+    def send_400_response(self, msg: str) -> None:
+        # A handler that answered too would end in a traceback.
+        if self.cycle is not None:
+            self.cycle.disconnected = True
+        with suppress(h11.LocalProtocolError):
+            super().send_400_response(msg)
+        self.transport.close()
 
     def _watch(self, before: object) -> None:
         # A request's body has a deadline of its own, and a slow disk is not the caller's fault.

@@ -16,7 +16,6 @@ from hushgraph.arrays import Bools
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
-from hushgraph.roster import Roster
 from hushgraph.study.link import (
     CollectorError,
     Link,
@@ -192,12 +191,14 @@ class Participant:
         content = link.download("roster", terms.roster_bytes)
         with _blaming_the_collector():
             roster = terms.read_roster(content)
-            if self._node not in roster:
+            # Each contact is then one look-up, whatever the roster's size, order and labels.
+            positions = dict(zip(roster.texts, roster.positions.tolist(), strict=True))
+            if self._node not in positions:
                 raise InputError(f"The roster does not list {self._node!r}.")
-        position = int(roster.positions[roster.indices([self._node])[0]])
+        position = positions[self._node]
         self._check_download(terms.roster_bytes + protocol.briefing_size(terms.rounds, position))
         with _fixed_time(protocol, 1, position):
-            tied = self._match(roster)
+            tied = self._match(positions)
             report = protocol.randomize(1, position, tied, b"", Randomness.fresh())
         member = self._state.join(terms, position, np.packbits(tied).tobytes(), report)
         _check_unchanged(member, terms)
@@ -217,11 +218,11 @@ class Participant:
             report = protocol.randomize(round, position, tied, briefing, Randomness.fresh())
         return self._state.keep(member, round, report)
 
-    def _match(self, roster: Roster) -> Bools:
+    def _match(self, positions: dict[str, int]) -> Bools:
         """Mark the contacts' positions. An error here would let the collector test for a tie."""
-        found = roster.find(label for label in self._contacts if label in roster)
-        tied = np.zeros(len(roster), dtype=bool)
-        tied[roster.positions[found]] = True
+        found = [positions[label] for label in self._contacts if label in positions]
+        tied = np.zeros(len(positions), dtype=bool)
+        tied[found] = True
         self._strangers = len(self._contacts) - len(found)
         return tied
 

@@ -74,6 +74,8 @@ class Terms:
             raise InputError("The roster is not the one that the study's terms name.")
         if content.count(0) != self.size or content[-1]:
             raise InputError(f"The roster does not hold {self.size:,} labels.")
+        if max(map(len, content.split(b"\0"))) > MAX_LABEL_BYTES:
+            raise InputError(f"A label of the roster has more than {MAX_LABEL_BYTES:,} bytes.")
         try:
             labels = content[:-1].decode().split("\0")
         except UnicodeDecodeError:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hushgraph.arrays import Bools
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
@@ -73,14 +73,20 @@ def check_range(name: str, value: float, most: float, noise: float) -> None:
         raise InputError(f"The {name} must lie between {-noise:.3g} and {most + noise:.3g}.")
 
 
-def flagged(whole: Estimate, without_largest: Estimate) -> Estimate:
-    """Note it if one report moves a result by more than all the others, and than their noise."""
-    rest = without_largest
+def largest(reports: Floats | Ints) -> Bools:
+    """Mark the report furthest from 0, or up to three among many, as liars hide each other."""
+    marks = np.zeros(len(reports), dtype=bool)
+    marks[np.argsort(-np.abs(reports))[: min(1 + len(reports) // 40, 3)]] = True
+    return marks
+
+
+def flagged(whole: Estimate, rest: Estimate) -> Estimate:
+    """Note it if the `largest` reports move a result by more than the ``rest`` and its noise."""
     if abs(whole.value - rest.value) <= max(abs(rest.value), 5 * rest.std_error, 10):
         return whole
     warning = (
-        "One participant's report dominates this figure, and may be false. Without it the figure "
-        f"is {rest.format(rest.value)} ± {rest.format(rest.std_error)}."
+        "One report dominates this figure, or two or three do: they are from hubs, or false. "
+        f"Without them it is {rest.format(rest.value)} ± {rest.format(rest.std_error)}."
     )
     return with_note(whole, warning)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hushgraph.arrays import Bools
 from hushgraph.local.estimators.one_round import debiased_degrees
-from hushgraph.local.estimators.one_sided import order_variance
+from hushgraph.local.estimators.one_sided import disagreement, order_variance
 from hushgraph.local.estimators.summary import estimate_summary
 from hushgraph.local.randomizers.degrees import randomize_degrees
 from hushgraph.local.summary_plan import SummaryPlan
@@ -25,6 +25,7 @@ from hushgraph.study.protocols.base import (
     answered,
     check_range,
     flagged,
+    largest,
 )
 from hushgraph.study.protocols.triangles import TwoRoundTriangles, present_bits
 from hushgraph.study.terms import Terms
@@ -82,12 +83,13 @@ class TwoRoundSummary(StudyProtocol):
         noise = response.variance * (noisy.size - 1) + self._plan.degree_noise.variance
         share = max(stayed.mean(), 1 / noisy.size)
         ties = max(degrees.sum() / share, noisy.size) / 2
-        by_order = order_variance(by_bits[stayed] - degrees, noise, triangles.value, ties) / share
+        apart = disagreement(by_bits[stayed] - degrees, noise) / share
+        by_order = order_variance(apart, triangles.value, ties)
         triangles = replace(triangles, std_error=math.sqrt(triangles.std_error**2 + by_order))
 
-        others = np.sort(degrees)[:-1]
         whole, rest = (
-            estimate_summary(self._plan, x, triangles, by_bits[~stayed]) for x in (degrees, others)
+            estimate_summary(self._plan, kept, triangles, by_bits[~stayed], one_sided=apart > 0)
+            for kept in (degrees, degrees[~largest(degrees)])
         )
         return replace(whole, stars=flagged(whole.stars, rest.stars))
 

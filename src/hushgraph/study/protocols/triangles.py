@@ -32,6 +32,7 @@ from hushgraph.study.protocols.base import (
     answered,
     check_range,
     flagged,
+    largest,
     with_note,
 )
 from hushgraph.study.terms import Terms
@@ -61,9 +62,7 @@ class OneRoundTriangles(StudyProtocol):
 
     def estimate(self, rounds: Sequence[Reports], privacy: Guarantee) -> Estimate:
         noisy = present_bits(rounds[0], self.terms.size)
-        others = np.arange(noisy.size) != np.argmax(
-            np.abs(one_round.debiased_degrees(noisy, self.response))
-        )
+        others = ~largest(_row_sums(noisy, self.response))
 
         def count(bits: NoisyGraph) -> Estimate:
             variance = one_round.estimate_variance(bits, self.response)
@@ -143,18 +142,15 @@ class TwoRoundTriangles(StudyProtocol):
         present, stayed = answered(first, plan.size), answered(second, plan.size)
         numbers = np.frombuffer(b"".join(second[at] for at in sorted(second)), "<f8,<i8")
         counts, loads, left = numbers["f0"], numbers["f1"], ~stayed[present]
-        leavers = dropouts.count_for_leavers(noisy, left, plan.response)
 
-        def total(counts: Floats) -> tuple[float, float]:
-            return two_rounds.estimate_triangles(plan, counts, loads, noisy, present, stayed)
+        def count(counts: Floats, left: Bools) -> tuple[Estimate, tuple[float, float]]:
+            part = two_rounds.estimate_triangles(plan, counts, loads, noisy, present, stayed)
+            value, variance = dropouts.count_for_leavers(noisy, left, plan.response).added_to(*part)
+            return Estimate(value, math.sqrt(variance), privacy), part
 
-        def completed(value: float, variance: float) -> Estimate:
-            value, variance = leavers.added_to(value, variance)
-            return Estimate(value, math.sqrt(variance), privacy)
-
-        of_stayers = total(counts)
-        largest = np.arange(len(counts)) == np.argmax(np.append(np.abs(counts), 0))
-        result = flagged(completed(*of_stayers), completed(*total(counts * ~largest)))
+        result, of_stayers = count(counts, left)
+        unsuspected = left & ~largest(_row_sums(noisy, plan.response) * left)
+        result = flagged(result, count(counts * ~largest(counts), unsuspected)[0])
         value, variance = dropouts.extrapolate(*of_stayers, counts, left)
         if variance < result.std_error**2 / 4 and left.any():
             shown = f"{result.format(value)} ± {result.format(math.sqrt(variance))}"
@@ -201,6 +197,12 @@ def _noisy_row(
     position: int, tied: Bools, response: RandomizedResponse, source: Randomness
 ) -> bytes:
     return randomize_pairs(position, _owned(position, tied), response, source).row_bytes(position)
+
+
+def _row_sums(noisy: NoisyGraph, response: RandomizedResponse) -> Floats:
+    """The bits that each node set, beyond what flips alone would."""
+    flipped = float(response.flip_probability) * np.arange(noisy.size)
+    return noisy.degrees - noisy.later_degrees - flipped
 
 
 def _check_row(position: int, report: bytes) -> None:
