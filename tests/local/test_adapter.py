@@ -1,10 +1,14 @@
 import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier, get_ident
 
 import numpy as np
 import pytest
 from graphs import plain_triangles, random_matrix
 
 import hushgraph as hg
+from hushgraph.privacy.randomness import Randomness
 
 
 @pytest.mark.parametrize("size", [1, 3, 70, 520])
@@ -46,3 +50,20 @@ def test_another_process_draws_other_noise(monkeypatch):
 def test_nodes_out_of_range(node, neighbors):
     with pytest.raises(hg.InputError, match="from 0 to 4"):
         hg.RandomizedResponseProtocol(1).randomize(node, neighbors, 5)
+
+
+def test_each_thread_draws_its_own_noise(monkeypatch):
+    drawers, fill = defaultdict(set), Randomness.fill
+    monkeypatch.setattr(
+        Randomness, "fill", lambda *given: (drawers[given[0]].add(get_ident()), fill(*given))
+    )
+    protocol, together = hg.RandomizedResponseProtocol(1), Barrier(4)
+
+    def reports(_):
+        together.wait()
+        return [protocol.randomize(0, [], 400) for _ in range(1100)]
+
+    with ThreadPoolExecutor(4) as pool:
+        sent = {report for some in pool.map(reports, range(4)) for report in some}
+    assert len(sent) == 4400
+    assert [len(threads) for threads in drawers.values()] == [1] * len(drawers) != []

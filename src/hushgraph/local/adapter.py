@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -52,7 +53,7 @@ class RandomizedResponseProtocol:
         check_seed(insecure_seed)
         self._response = _StockedResponse.at(exact_epsilon(epsilon))
         self._seed = insecure_seed
-        self._sources: dict[int, Randomness] = {}
+        self._sources: dict[tuple[int, int], Randomness] = {}
 
     def randomize(self, node: int, neighbors: ArrayLike, n: int) -> bytes:
         """The report of one of the nodes 0 to n − 1."""
@@ -71,7 +72,7 @@ class RandomizedResponseProtocol:
         return estimate_triangles(NoisyGraph.from_rows(reports[::-1]), self._response)
 
     def _source(self) -> Randomness:
-        """One key for each process, so that a fork never replays its parent's noise."""
-        if (process := os.getpid()) not in self._sources:
-            self._sources[process] = self._seed.next_stream() if self._seed else Randomness.fresh()
-        return self._sources[process]
+        """One key for each thread of each process, so that no two ever draw the same noise."""
+        if (drawer := (os.getpid(), threading.get_ident())) not in self._sources:
+            self._sources[drawer] = self._seed.next_stream() if self._seed else Randomness.fresh()
+        return self._sources[drawer]
