@@ -1,5 +1,18 @@
 """The errors that a user can cause, and so can fix."""
 
+import re
+
+STEERING = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+"""The characters that command a terminal, break a line, or turn the direction of text."""
+
+
+def printable(text: str) -> str:
+    """Spell out the steering characters, so that a label can't rewrite what is shown around it."""
+    return STEERING.sub(lambda match: repr(match[0])[1:-1], text)
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the fix; the command line exits with 2."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())

@@ -145,3 +145,10 @@ def test_a_map_that_is_cut_off_says_so(browser):
     assert page.get_by_text("Swipe the map").is_visible()
     page.set_viewport_size({"width": 1280, "height": 800})
     assert not page.get_by_text("Swipe the map").is_visible()
+
+
+def test_a_name_does_not_turn_the_text_around_it():
+    graph = hg.as_graph([(1, 2)], nodes="public")
+    page = hg.report(graph, {1: "a\u202eb", 2: "c\x1bd"}, epsilon=1).html()
+    assert "a b" in page
+    assert not {"\u202e", "\x1b"} & set(page)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hushgraph.errors import printable
+
 if TYPE_CHECKING:
     from hushgraph.estimate import Estimate
 
@@ -19,9 +21,10 @@ def print_json(fields: Mapping[str, Any]) -> None:
 
 def print_fields(fields: Mapping[str, object]) -> None:
     """Print names and values in two aligned columns."""
-    width = max(map(len, fields))
+    width = max(len(printable(name)) for name in fields)
     for name, value in fields.items():
-        print(f"{name:<{width}}  {value:,}" if type(value) is int else f"{name:<{width}}  {value}")
+        text = f"{value:,}" if type(value) is int else printable(str(value))
+        print(f"{printable(name):<{width}}  {text}")
 
 
 def print_estimate(name: str, estimate: "Estimate", *, as_json: bool) -> None:

@@ -10,31 +10,41 @@ from typing import Annotated, Any
 
 import typer
 
+from hushgraph.errors import printable
+
 Rows = Sequence[Mapping[str, Any]]
 CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 
 # A spreadsheet runs text that starts so as a formula, unless it is a plain number.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def to_csv(rows: Rows) -> str:
+def to_csv(rows: Rows, *, for_terminal: bool = False) -> str:
     """Write rows under their keys. Text that a spreadsheet would run gets a leading apostrophe."""
 
     def cell(value: Any) -> Any:
-        if isinstance(value, str) and _FORMULA.match(value):
-            return f"'{value}"
+        if isinstance(value, str):
+            value = f"'{value}" if _FORMULA.match(value) else value
+            return printable(value) if for_terminal else value
         return None if _is_missing(value) else value
 
     text = io.StringIO()
     lines = [*map(list, rows[:1]), *(row.values() for row in rows)]
-    csv.writer(text).writerows(map(cell, line) for line in lines)
+    writer = csv.writer(text, lineterminator="\n" if for_terminal else "\r\n")
+    writer.writerows(map(cell, line) for line in lines)
     return text.getvalue()
 
 
 def print_csv(rows: Rows) -> None:
-    """Print rows as CSV."""
-    sys.stdout.write(to_csv(rows))
+    """Print rows as CSV. A file or a pipe gets the bytes that --out writes, on every system."""
+    is_terminal = sys.stdout.isatty()
+    text = to_csv(rows, for_terminal=is_terminal)
+    if is_terminal or not hasattr(sys.stdout, "buffer"):
+        sys.stdout.write(text)
+        return
+    # On Windows the layer of text would double each \r, and use a code page that lacks most names.
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
 
 
 def print_table(rows: Rows, formats: Mapping[str, str] | None = None) -> None:
@@ -58,7 +68,7 @@ def _show(value: Any, spec: str | None) -> str:
     if _is_missing(value):
         return "-"
     if isinstance(value, str):
-        return _CONTROL.sub(lambda match: repr(match[0])[1:-1], value)
+        return printable(value)
     if spec is None and isinstance(value, float):
         spec = "z,.0f" if abs(value) >= 100 else "z.3g"
     return format(value, spec or ",")

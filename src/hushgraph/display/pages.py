@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import jinja2
 
 from hushgraph.display import figures
+from hushgraph.errors import STEERING
 
 if TYPE_CHECKING:
     from hushgraph.results.report import Report
@@ -24,11 +25,18 @@ def fragment(kind: str, result: object) -> str:
     return _environment().get_template("fragment.html").render(kind=kind, result=result)
 
 
+def _plain(value: object) -> object:
+    """Keep a name from turning the text around it. What is already HTML is our own."""
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return STEERING.sub(" ", str(value)) if is_text else value
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("hushgraph.display"),
         autoescape=True,
+        finalize=_plain,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
