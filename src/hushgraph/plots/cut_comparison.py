@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hushgraph.plots.canvas import new_figure
+from hushgraph.plots.lettering import letter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +61,8 @@ def comparison_plot(rows: Rows, title: str) -> Figure:
         axes.set(title=name, xlabel=x_label)
         _plain_numbers(axes.xaxis)
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=6, frameon=False)
-    figure.suptitle(title, parse_math=False)
+    (title,), style, _ = letter([title], [ascii(title)[1:-1]])
+    figure.suptitle(title, **style)
     return figure
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hushgraph.plots.canvas import new_figure
+from hushgraph.plots.lettering import letter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +63,8 @@ def draw_lines(axes: Axes, lines: Mapping[str, Rows], against: str, error: str) 
     """Draw one named line of rows for each entry, on log axes."""
     from matplotlib import ticker
 
-    for name, line in lines.items():
+    names, style, _ = letter(list(lines), [ascii(name)[1:-1] for name in lines])
+    for name, line in zip(names, lines.values(), strict=True):
         points = sorted((row[against], row[error]) for row in line)
         axes.loglog(*zip(*points, strict=True), marker="o", markersize=4, label=name)
     axes.set(xlabel=_AXIS_NAMES[against], ylabel=_AXIS_NAMES[error])
@@ -82,4 +84,4 @@ def draw_lines(axes: Axes, lines: Mapping[str, Rows], against: str, error: str) 
     axes.grid(color="#e5e5e5")
     axes.spines[["top", "right"]].set_visible(False)
     for text in axes.legend(fontsize=8, frameon=False).get_texts():
-        text.set_parse_math(False)
+        text.set(**style)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hushgraph.plots.canvas import new_figure
+from hushgraph.plots.lettering import ADVICE, letter
 from hushgraph.results.table import GroupTable
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ def heat_map(table: GroupTable) -> Figure:
     bar = figure.colorbar(image, shrink=0.6, ticks=ticks, format="{x:,.10g}", label=unit)
     bar.minorticks_off()
     bar.outline.set_visible(False)
-    _name_groups(axes, table)
+    notes = [_about_errors(table), str(table.privacy)]
+    if not _name_groups(axes, table):
+        notes.append(f"{ADVICE}\nThose groups are numbered in the table's order.")
     if count <= _MOST_NUMBERED:
         for (row, column), value in np.ndenumerate(table.values):
             faint = clear[row, column] is np.ma.masked
@@ -49,20 +51,18 @@ def heat_map(table: GroupTable) -> Figure:
             text = f"{value:z,.0f}" if 10 <= high < 1e6 else f"{value:z.2g}"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8)
     axes.set_title(f"{unit} between groups, and inside them on the diagonal", fontsize=11)
-    figure.supxlabel(f"{_about_errors(table)}\n{table.privacy}", fontsize=8, color="#555555")
+    figure.supxlabel("\n".join(notes), fontsize=8, color="#555555")
     return figure
 
 
-def _name_groups(axes: Axes, table: GroupTable) -> None:
+def _name_groups(axes: Axes, table: GroupTable) -> bool:
+    """Label the axes, and say whether every name could be drawn."""
     count = len(table.groups)
     places = range(0, count, -(-count // _MOST_NAMES))
-    names = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(table.groups[place])) for place in places]
+    names = [str(table.groups[place]) for place in places]
     names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names]
-    style: dict[str, Any] = {
-        "parse_math": False,
-        "usetex": False,
-        "fontsize": 9 if count <= 30 else 8,
-    }
+    names, style, is_complete = letter(names, [f"group {place + 1}" for place in places])
+    style["fontsize"] = 9 if count <= 30 else 8
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(places, names, **style, **(slant if max(map(len, names)) > 2 else {}))
     axes.set_yticks(places, names, **style)
@@ -72,6 +72,7 @@ def _name_groups(axes: Axes, table: GroupTable) -> None:
         borders = np.arange(count - 1) + 0.5
         axes.hlines(borders, -0.5, count - 0.5, colors="white", linewidth=0.6)
         axes.vlines(borders, -0.5, count - 0.5, colors="white", linewidth=0.6)
+    return is_complete
 
 
 def _about_errors(table: GroupTable) -> str:
