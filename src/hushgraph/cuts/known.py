@@ -12,6 +12,8 @@ import numpy as np
 from hushgraph.cuts.mechanisms.grid import Grid, checked_max_weight, summed
 from hushgraph.cuts.mechanisms.request import BYTES_A_TIE
 from hushgraph.cuts.mechanisms.workload import compile_cuts, memberships, most_crossed, true_cuts
+from hushgraph.cuts.releases.base import Answer, Cells
+from hushgraph.cuts.releases.rounding import rounded_answer, rounded_cells
 from hushgraph.cuts.releases.sets import Groups, Labels, node_sets, partition
 from hushgraph.errors import InputError
 from hushgraph.estimate import Estimate
@@ -22,8 +24,6 @@ from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.privacy.spending import Budget, Needs, spend
 from hushgraph.results.table import GroupTable
-
-_STEPS = 2**16  # one draw covers many ties, whose roundings must stay small beside it
 
 
 def group_table(
@@ -48,7 +48,7 @@ def group_table(
     """
     check_graph(graph)
     exact = exact_epsilon(epsilon)
-    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _STEPS)
+    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _steps(graph.size))
     names, group_of = partition(graph.roster, groups)
     noise = DiscreteLaplace(grid.top / exact)
     privacy, source = spend(
@@ -70,7 +70,11 @@ def group_table(
     noisy = cells[upper] + noise.sample(len(upper[0]), source.child("cells"))
     values[upper] = values.T[upper] = noisy * grid.step
     errors = np.full(cells.shape, grid.step * math.sqrt(noise.variance))
-    return GroupTable(names, values, errors, privacy, None, partial(_width, noise, grid.step))
+    table = Cells(values, errors, partial(_width, noise, grid.step))
+    if grid.max_weight is not None:
+        sizes = np.bincount(group_of, minlength=side)[:-1].astype(float)
+        table = rounded_cells(table, sizes, grid.step)
+    return GroupTable(names, table.values, table.std_errors, privacy, None, table.half_width)
 
 
 def table_bytes(graph: Graph, groups: int) -> int:
@@ -101,7 +105,7 @@ def answer_cuts(
     """
     check_graph(graph)
     exact, slack = exact_epsilon(epsilon), exact_delta(delta)
-    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _STEPS)
+    grid = Grid.of(checked_max_weight(graph, max_weight), exact, _steps(graph.size))
     if not (found := node_sets(graph.roster, sets)):
         raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
     rows = memberships(graph.size, found)
@@ -121,12 +125,22 @@ def answer_cuts(
     values = (cuts + noise.sample(len(found), source.child("cuts"))) * grid.step
     error = grid.step * math.sqrt(noise.variance)
     width = partial(_width, noise, grid.step) if isinstance(noise, DiscreteLaplace) else None
+
+    def estimate(value: float, pairs: int) -> Estimate:
+        answer = Answer(value, error, width) if pairs else Answer(0.0, 0.0)
+        if grid.max_weight is not None:
+            answer = rounded_answer(answer, pairs, grid.step)
+        return Estimate(answer.value, answer.std_error, privacy, None, answer.half_width)
+
     return [
-        Estimate(value, error, privacy, None, width)
-        if 0 < len(nodes) < graph.size
-        else Estimate(0.0, 0.0, privacy)
+        estimate(value, len(nodes) * (graph.size - len(nodes)))
         for nodes, value in zip(found, values.tolist(), strict=True)
     ]
+
+
+def _steps(size: int) -> int:
+    """One draw covers up to size²/2 pairs, whose roundings must stay small beside it."""
+    return max(2**16, 4 * size)
 
 
 def _least_noise(

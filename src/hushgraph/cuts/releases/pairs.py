@@ -10,6 +10,7 @@ import numpy as np
 from hushgraph.arrays import Floats, Ints
 from hushgraph.cuts.releases.base import Answer, Cells, Release
 from hushgraph.cuts.releases.least_squares import Question
+from hushgraph.cuts.releases.rounding import rounded_answer, rounded_cells
 from hushgraph.cuts.releases.sets import Partition
 from hushgraph.cuts.releases.tails import Noise, Term, half_width
 
@@ -80,7 +81,10 @@ class PairRelease(Release):
             values += (first - rest) * gap[:, None] + rest * total_gap
             values += (second - rest) * gap * (question.second > 0)
         values = (values + values.T) * self.parameters["step"] / 2
-        return Cells(values, self._cell_errors(sizes), partial(self._cell_width, sizes))
+        cells = Cells(values, self._cell_errors(sizes), partial(self._cell_width, sizes))
+        if self.privacy.max_weight is None:
+            return cells
+        return rounded_cells(cells, sizes, self.parameters["step"])
 
     def _cell_errors(self, sizes: Floats) -> Floats:
         distinct, places = np.unique(sizes, return_inverse=True)
@@ -111,7 +115,11 @@ class PairRelease(Release):
     def _answer(self, steps: float, question: Question, factors: tuple[Any, Any, Any]) -> Answer:
         terms = self._errors(question, factors)
         error = sum(term.variance for term in terms) ** 0.5
-        return Answer(steps * self.parameters["step"], error, partial(half_width, terms))
+        answer = Answer(steps * self.parameters["step"], error, partial(half_width, terms))
+        if self.privacy.max_weight is None:
+            return answer
+        # The degrees are sums of the same rounded weights, so only the pairs asked about count.
+        return rounded_answer(answer, question.pairs, self.parameters["step"])
 
     def _errors(self, question: Question, factors: tuple[Any, Any, Any]) -> tuple[Term, ...]:
         terms = question.errors(factors, self._reading.noise, self._degree_noise)
