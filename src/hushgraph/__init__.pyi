@@ -1,5 +1,5 @@
+from .auditing.auditor import audit as audit
 from .auditing.empirical import Audit as Audit
-from .auditing.empirical import audit as audit
 from .auditing.reconstruction import Reconstruction as Reconstruction
 from .auditing.reconstruction import reconstruct as reconstruct
 from .cuts.known import answer_cuts as answer_cuts

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 import hushgraph as hg
-from hushgraph.auditing.cases import QUICK_TRIALS
+from hushgraph.auditing.cases import QUICK_TRIALS, SMALL_DELTA
+from hushgraph.auditing.neighbours import lone_tie
 from hushgraph.auditing.outputs import unpacked
-from hushgraph.auditing.registry import CASES
+from hushgraph.auditing.registry import CASES, release
 from hushgraph.central import triangles as central
 from hushgraph.cuts import known
 from hushgraph.cuts.mechanisms import hashed, jl, pairs, projecting
@@ -127,7 +128,10 @@ def test_sparsifying_once_and_then_projecting(monkeypatch):
         return projecting.Ties.of(graph, reweighted, max_weight, source, kept)
 
     monkeypatch.setattr(jl, "Ties", SimpleNamespace(of=sampled_once))
-    caught("release_cuts/jl-fast/small-delta", 6000)
+    # One run in 16 keeps the tie, and so these runs can refute only a smaller claim than ours.
+    case = release("jl-fast", lone_tie(), delta=SMALL_DELTA, rows=64, rate=1 / 16)
+    monkeypatch.setitem(NAMED, case.name, case)
+    caught(case.name, 6000)
 
 
 def test_two_releases_that_share_a_noise_stream(monkeypatch):

@@ -16,6 +16,11 @@ class Claimed(ExactProtocol):
 
 def degree(graph):
     return graph.degrees[0]
+
+
+def is_triangle(graph):
+    assert graph.size == 3
+    return graph.edge_count == 3
 """
 
 
@@ -63,6 +68,16 @@ def test_audit_of_ones_own_function(cli, folder):
     assert (cli(*on_file, "a", "c").code, cli(*on_file, "b", "c").code) == (1, 0)
 
 
+def test_a_search_prints_its_pair(cli, folder):
+    arguments = "audit", "idea:is_triangle", "--epsilon", 1, "--trials", 200
+    outcome = cli(*arguments)
+    assert outcome.code == 1
+    assert "3 nodes with the ties 0-2, 1-2, without and with the tie 0-1" in outcome.out
+    assert "graphs of 4, 5, 6, 40 nodes" in outcome.out
+    (row,) = cli(*arguments, "--size", 3, "--json").json["rows"]
+    assert row["pair"] == {"size": 3, "ties": [[0, 2], [1, 2]], "tie": [0, 1]}
+
+
 def test_the_lower_bounds(cli, folder):
     small = "--size", 4, "--size", 8, "--trials", 3, "--json"
     assert len(cli("evaluate", "bounds", *small, "--plot", "bounds.svg").json["rows"]) == 8
@@ -88,6 +103,8 @@ def test_the_lower_bounds(cli, folder):
         ("audit idea:degree --graph ties.txt", "--tie A B"),
         ("audit idea:degree --tie 0 0", "two different nodes"),
         ("audit idea:degree --tie 0 z", "not on the roster"),
+        ("audit idea:degree --size 3 --tie 0 1", "Give one"),
+        ("audit idea:is_triangle --size 4", "failed on every graph"),
         ("evaluate bounds --size 1", "size must be"),
     ],
 )

@@ -9,8 +9,9 @@ from fractions import Fraction
 from typing import Any
 
 import hushgraph as hg
+from hushgraph.auditing.auditor import audit
 from hushgraph.auditing.checks import check_confidence
-from hushgraph.auditing.empirical import Audit, audit
+from hushgraph.auditing.empirical import Audit
 from hushgraph.auditing.neighbours import Pair
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import InsecureSeed
@@ -26,10 +27,12 @@ class Case:
     """One claim to audit. Its name starts with that of the public function, then any variant."""
 
     name: str
-    pair: Pair
+    pair: Pair | None
+    """None asks for a search."""
     observe: Callable[[Graph, InsecureSeed], object]
     epsilon: float | None = float(EPSILON)
     delta: float = 0.0
+    sizes: Sequence[int] | None = None
 
     def claim(self) -> dict[str, Any]:
         """The name and the claim, for JSON."""
@@ -38,12 +41,15 @@ class Case:
     def audit(self, trials: int, seed: int | None = None, confidence: float = 0.99) -> Audit:
         """Run the audit."""
         noise = InsecureSeed(secrets.randbits(128) if seed is None else seed)
+        first, second = self.pair or (..., ...)
         return audit(
             lambda graph: self.observe(graph, noise),
-            *self.pair,
+            first,
+            second,
             trials,
             self.delta,
             confidence=confidence,
+            sizes=self.sizes,
         )
 
 

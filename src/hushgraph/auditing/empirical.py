@@ -1,24 +1,21 @@
-"""`audit`: a lower bound on ε, from runs on two neighbouring inputs."""
+"""A lower bound on ε, from runs on two neighbouring inputs."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import betaincinv
 
 from hushgraph.arrays import Bools, Floats
-from hushgraph.auditing.checks import check_confidence
 from hushgraph.auditing.layout import MOST_CELLS, Layout
+from hushgraph.auditing.neighbours import Pair, describe, ties_of
 from hushgraph.auditing.outputs import Parts, flatten
 from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import Kind, Proposal, propose
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
-from hushgraph.privacy.guarantee import Amount, exact_delta
 from hushgraph.tasks import with_progress
 
 Input = TypeVar("Input")
@@ -47,6 +44,11 @@ class Audit:
     """The runs on each input that measured the test, and had no part in choosing it."""
     hits_a: int
     hits_b: int
+    pair: Pair | None = None
+    """The graphs that a search found: one without a tie, and one with it."""
+    pairs_tried: int = 1
+    failed_sizes: tuple[int, ...] = ()
+    """The numbers of nodes that a search left out, since the function always raised there."""
 
     def refutes(self, epsilon: float) -> bool:
         """Whether a claim of this ε is false, at the audit's δ and confidence."""
@@ -54,14 +56,17 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON."""
-        return asdict(self)
+        return vars(self) | {
+            "pair": self.pair and ties_of(self.pair),
+            "failed_sizes": list(self.failed_sizes),
+        }
 
     def __str__(self) -> str:
         return (
             f"ε ≥ {self.epsilon_lower_bound:.3f} at δ={self.delta:g}, with "
             f"{100 * self.confidence:g}% confidence: {self.test} in {self.hits_a:,} and "
             f"{self.hits_b:,} of {self.held_out:,} runs"
-        )
+        ) + (f", on {describe(self.pair)}" if self.pair else "")
 
 
 class _Test(NamedTuple):
@@ -79,58 +84,29 @@ class _Test(NamedTuple):
         return f"{self.proposal.score.name} {'≥' if self.above else '≤'} {self.threshold:z.6g}"
 
 
-def audit(
+def audit_pair(
     run: Callable[[Input], object],
-    graph_a: Input,
-    graph_b: Input,
-    trials: int = 20_000,
-    delta: Amount = 0.0,
-    *,
-    confidence: float = 0.99,
+    inputs: tuple[Input, Input],
+    trials: int,
+    delta: float,
+    confidence: float,
 ) -> Audit:
-    """Bound from below the ε of a randomized function, by telling two inputs apart.
-
-    A quarter of the runs proposes scores, and a quarter picks one score, threshold and direction.
-    Only that one test meets the other half, so however many were tried, two Clopper–Pearson limits
-    on its rates give ε ≥ ln((low − δ)/high) at the stated confidence.
-
-    Parameters
-    ----------
-    run
-        Called with one of the two inputs, as given. It returns all that an observer sees: numbers,
-        text, estimates, or lists, arrays and dicts of them. Its runs must be independent.
-    graph_a, graph_b
-        Neighbouring inputs, of any type.
-    trials
-        The runs on each. The bound can't exceed about ln(trials/10).
-
-    Examples
-    --------
-    >>> audit(lambda secret: secret, 0, 1, trials=1000).refutes(4)
-    True
-    """
-    if not callable(run):
-        raise InputError(f"run must be a function of one graph, not a {type(run).__name__}.")
-    check_whole("trials", trials, MIN_TRIALS, MAX_TRIALS)
-    check_confidence(confidence)
-    slack = float(exact_delta(delta))
-    runs = _paired_runs(run, (graph_a, graph_b), trials)
-
+    """Learn tests on a quarter of the runs, choose one on the next, and measure it on the rest."""
+    runs = with_progress(paired_runs(run, inputs, trials), trials, "Auditing")
     layout, proposals, learnt = _learn(runs, min(trials // 4, _MOST_TO_LEARN))
     choosing = min(trials // 2 - learnt, _MOST_TO_CHOOSE)
-    test = _choose(proposals, _tables(runs, layout, choosing), slack)
+    test = _choose(proposals, _tables(runs, layout, choosing), delta)
     held_out = trials - learnt - choosing
     hits = np.zeros(2, dtype=np.int64)
     for table in _tables(runs, layout, held_out):
         with np.errstate(all="ignore"):
             hits += test.hits(table).reshape(-1, 2).sum(axis=0)
-    runs.close()
+    next(runs, None)  # ends the progress bar
 
     likelier, rarer = hits[test.likelier], hits[1 - test.likelier]
-    bound = epsilon_bound(likelier, rarer, held_out, slack, confidence)
-    return Audit(
-        bound, slack, confidence, trials, test.proposal.kind, str(test), held_out, *hits.tolist()
-    )
+    bound = epsilon_bound(likelier, rarer, held_out, delta, confidence)
+    kind, (hits_a, hits_b) = test.proposal.kind, hits.tolist()
+    return Audit(bound, delta, confidence, trials, kind, str(test), held_out, hits_a, hits_b)
 
 
 def epsilon_bound(likelier: int, rarer: int, runs: int, delta: float, confidence: float) -> float:
@@ -142,21 +118,20 @@ def epsilon_bound(likelier: int, rarer: int, runs: int, delta: float, confidence
     return math.log(max((least_rate(likelier) - delta) / (1 - least_rate(runs - rarer)), 1))
 
 
-def _paired_runs(
+def paired_runs(
     run: Callable[[Input], object], inputs: tuple[Input, Input], trials: int
-) -> Generator[list[Parts], None, None]:
+) -> Iterator[list[Parts]]:
     """Run on both inputs in a random order, so that a drift or a cycle is not taken for a leak."""
 
     def both(swap: int) -> list[Parts]:
         outputs = [flatten(run(inputs[swap])), flatten(run(inputs[1 - swap]))]
         return outputs[::-1] if swap else outputs
 
-    swaps = np.random.default_rng(0).integers(2, size=trials, dtype=np.uint8).tobytes()
-    yield from with_progress(map(both, swaps), trials, "Auditing")
+    return map(both, np.random.default_rng(0).integers(2, size=trials, dtype=np.uint8).tobytes())
 
 
-def _learn(runs: Iterator[list[Parts]], most: int) -> tuple[Layout, list[Proposal], int]:
-    """Propose scores from the first runs, as many as fit in memory, and say how many those were."""
+def sample_of(runs: Iterator[list[Parts]], most: int) -> tuple[Layout, Sample]:
+    """Lay out the next runs, as many as fit in memory."""
     outputs: list[Parts] = []
     widest = 0
     while len(outputs) < 2 * most and len(outputs) * widest < MOST_CELLS:
@@ -166,7 +141,14 @@ def _learn(runs: Iterator[list[Parts]], most: int) -> tuple[Layout, list[Proposa
     with np.errstate(all="ignore"):
         table = layout.table(outputs)
         outputs.clear()
-        return layout, propose(Sample(table, layout.names, layout.is_summary)), len(table) // 2
+        return layout, Sample(table, layout.names, layout.is_summary)
+
+
+def _learn(runs: Iterator[list[Parts]], most: int) -> tuple[Layout, list[Proposal], int]:
+    """Propose scores from the first runs, and say how many those were."""
+    layout, sample = sample_of(runs, most)
+    with np.errstate(all="ignore"):
+        return layout, propose(sample), len(sample.table) // 2
 
 
 def _tables(runs: Iterator[list[Parts]], layout: Layout, count: int) -> Iterator[Floats]:

@@ -9,7 +9,7 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Hashable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,24 @@ def without_and_with(
 ) -> Pair:
     """The graph of these ties on the nodes 0 to size − 1, without one more tie and with it."""
     return around(Graph.from_pairs(size, *np.array([*ties, tie]).T), *tie)
+
+
+def ties_of(pair: Pair) -> dict[str, Any]:
+    """The size, the ties that both graphs have, and the tie that only the second has."""
+    both, second = (set(zip(g.low.tolist(), g.high.tolist(), strict=True)) for g in pair)
+    (tie,) = second - both
+    return {"size": pair[0].size, "ties": sorted(map(list, both)), "tie": list(tie)}
+
+
+def describe(pair: Pair) -> str:
+    """The pair in words, with a node's long run of ties cut short."""
+    size, ties, (first, second) = ties_of(pair).values()
+    words = []
+    for _, run in itertools.groupby(enumerate(ties), lambda at: (at[1][0], at[1][1] - at[0])):
+        names = [f"{low}-{high}" for _, (low, high) in run]
+        words += [f"{names[0]} to {names[-1]}"] if len(names) > 5 else names
+    others = f"the tie{'s' * (len(ties) > 1)} {', '.join(words)}" if ties else "no other tie"
+    return f"{size:,} nodes with {others}, without and with the tie {first}-{second}"
 
 
 def lone_tie(size: int = 6) -> Pair:

@@ -2,7 +2,7 @@
 
 To add one, add a line to `CASES`. A test fails while a spending function or a release method has
 none, and both `hushgraph audit` and the quick audit among the tests run whatever is listed.
-Claim an ε of 2 or less, since the quick audit can't prove a loss above 4.
+Claim an ε of 3 or less, since the quick audit can't prove a loss above 4.
 """
 
 from __future__ import annotations
@@ -29,11 +29,15 @@ def release(method: str, pair: Pair, variant: str = "", **options: Any) -> Case:
     return public(name, pair, see=observers.whole_release, method=method, **options)
 
 
-def at_both_deltas(method: str, variant: str = "", **options: Any) -> list[Case]:
-    """Audit a method of `release_cuts` that spends a δ."""
+def at_both_deltas(method: str, **options: Any) -> list[Case]:
+    """Audit a method of `release_cuts` that spends a δ.
+
+    At a small δ the loss lies in rare events. A larger ε, over many rows, shows it in common ones.
+    """
+    many = options | ({"rows": 256} if "rows" in options else {})
     return [
-        release(method, _LONE, variant, delta=DELTA, **options),
-        release(method, _LONE, f"{variant}/small-delta".lstrip("/"), delta=SMALL_DELTA, **options),
+        release(method, _LONE, delta=DELTA, **options),
+        release(method, _LONE, "small-delta", delta=SMALL_DELTA, epsilon=3, **many),
     ]
 
 

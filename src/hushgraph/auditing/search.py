@@ -47,24 +47,31 @@ def propose(sample: Sample) -> list[Proposal]:
     return proposals + [Proposal("combination", score) for score in combined]
 
 
-def _suspects(sample: Sample) -> list[int]:
-    """The columns that differ most in mean, spread, range, shape or digits."""
-    columns = sample.varying
-    if len(columns) <= 4:
-        return sorted(columns.tolist(), key=lambda column: sample.is_summary[column]) or [0]
+def differences(sample: Sample, columns: Ints) -> Iterator[Floats]:
+    """How far each column differs between the graphs: in mean, spread, range, shape and digits."""
     sides = sample.table[0::2], sample.table[1::2]
     outside = [
         np.count_nonzero((own > np.fmax.reduce(other)) | (own < np.fmin.reduce(other)), axis=0)
         for own, other in (sides, sides[::-1])
     ]
-    merits = np.abs(sample.shifts), np.abs(sample.size_shifts), np.maximum(*outside)
-    found = [top(merit[columns], count) for merit, count in zip(merits, (12, 5, 3), strict=True)]
+    for merit in (np.abs(sample.shifts), np.abs(sample.size_shifts), np.maximum(*outside)):
+        yield merit[columns]
 
-    rows = sample.rows_within(_CELLS_FOR_DIGITS / len(columns))
+    rows = sample.rows_within(_CELLS_FOR_DIGITS / max(len(columns), 1))
     head = sample.table[:rows, columns]
     shape = ((sample.scaled[:rows, columns] + 2) * 15.9).astype(np.int64)
     for classes in (shape, *(classify(head) for classify in DIGITS.values())):
-        contrasts = contrast(histograms(classes[0::2]), histograms(classes[1::2]))
+        yield contrast(histograms(classes[0::2]), histograms(classes[1::2]))
+
+
+def _suspects(sample: Sample) -> list[int]:
+    """The columns that differ most."""
+    columns = sample.varying
+    if len(columns) <= 4:
+        return sorted(columns.tolist(), key=lambda column: sample.is_summary[column]) or [0]
+    shift, spread, outside, *digits = differences(sample, columns)
+    found = [top(shift, 12), top(spread, 5), top(outside, 3)]
+    for contrasts in digits:
         best = top(contrasts, 2)
         found.append(best[contrasts[best] > _NOTABLE])
     distinct = dict.fromkeys(int(columns[place]) for places in found for place in places)

@@ -53,6 +53,7 @@ def _clique_less_one(size: int) -> neighbours.Pair:
 
 
 _LONE, _HUBS = neighbours.lone_tie(2), neighbours.shared_neighbours()
+_SMALL_HUBS = neighbours.without_and_with(200, [(end, k) for end in (0, 1) for k in range(2, 14)])
 _NEWCOMER = neighbours.with_private_nodes(neighbours.first_wedge(3))
 
 STATISTIC_CASES = [
@@ -62,12 +63,7 @@ STATISTIC_CASES = [
     *_both("stars", _HUBS),
     *_both("stars/3", neighbours.shared_neighbours(200), k=3),
     public("stars/central/first-wedge", neighbours.first_wedge(3), epsilon=2),
-    public(
-        "stars/central/by-degrees",
-        neighbours.without_and_with(200, [(0, 2), (1, 2)]),
-        k=4,
-        epsilon=2,
-    ),
+    public("stars/central/by-degrees", _SMALL_HUBS, k=4, epsilon=2),
     *(
         public(f"{name}/central/private-nodes", _NEWCOMER, epsilon=2)
         for name in ("edges", "stars", "triangles", "transitivity")
@@ -79,10 +75,10 @@ STATISTIC_CASES = [
     public("four_cycles/two-rounds", _clique_less_one(4), model="local", rounds=2, epsilon=2),
     Case("four_cycles/told-clique", neighbours.last_node(12, 12), _cycle_counts_of_clique),
     Case("four_cycles/told-clique-leaf", neighbours.last_node(12, 1), _cycle_counts_of_clique),
-    *_both("core_numbers", _clique_less_one(4), epsilon=2),
+    *_both("core_numbers", _LONE, epsilon=3),
     Case("core_numbers/reports", _LONE, _all_h_index_reports, 2 * float(EPSILON)),
     Case("core_numbers/told-giants", _LONE, _h_indices_of_giants),
     public("core_numbers/levels", _LONE, method="levels", epsilon=2),
-    *_both("densest_subgraph", _clique_less_one(4), epsilon=2),
+    *_both("densest_subgraph", neighbours.lone_tie(8), epsilon=3),
     public("densest_subgraph/levels", _LONE, method="levels", epsilon=2),
 ]

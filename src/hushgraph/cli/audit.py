@@ -3,13 +3,13 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hushgraph.cli.attack import Confidence, FreshSeed
 from hushgraph.cli.loading import load_object
-from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import print_table
 from hushgraph.errors import InputError
 
@@ -37,12 +37,18 @@ def audit(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="A made-up graph for your function.  [default: 40 nodes, all tied to 0 and 1]",
+            help="A made-up graph for your function.  [default: search small graphs]",
         ),
     ] = None,
     tie: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="A B", help="The tie to take out and put in.  [default: 0 1]"),
+        typer.Option(metavar="A B", help="The tie to take out and put in."),
+    ] = None,
+    sizes: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--size", help="Search graphs of this many nodes. Repeat it.  [default: 3 to 6, and 40]"
+        ),
     ] = None,
     confidence: Confidence = 0.99,
     seed: FreshSeed = None,
@@ -55,15 +61,17 @@ def audit(
     from hushgraph.privacy.guarantee import exact_epsilon
 
     own = [name for name in names or () if ":" in name]
-    if not own and (epsilon is not None or delta or graph or tie):
+    if not own and (epsilon is not None or delta or graph or tie or sizes):
         raise InputError(
-            "--epsilon, --delta, --graph and --tie describe a function of your own. Name it as "
-            "module:function, or leave them out to audit ours at their registered claims."
+            "--epsilon, --delta, --graph, --tie and --size describe a function of your own. Name "
+            "it as module:function, or leave them out to audit ours at their registered claims."
         )
+    if sizes and (graph or tie):
+        raise InputError("--size is for a search, and --graph and --tie name one pair. Give one.")
     claim = None if epsilon is None else float(exact_epsilon(epsilon))
     with redirect_stdout(sys.stderr):  # the function may print
         cases: list[Case] = find_cases([n for n in names if n not in own] if names else None)
-        cases += [_own_case(name, _pair(graph, tie), claim, delta) for name in own]
+        cases += [_own_case(name, _pair(graph, tie), claim, delta, sizes) for name in own]
         if list_only:
             rows = [case.claim() for case in cases]
         else:
@@ -79,6 +87,8 @@ def audit(
         shown = {"mechanism": "mechanism", "claimed_epsilon": "claimed ε", "delta": "δ"}
         shown |= {"epsilon_lower_bound": "found ε", "test": "best test"}
         print_table([{shown[key]: row[key] for key in shown} for row in rows], {"found ε": ".2f"})
+        for row in rows:
+            _print_search(row)
         verdict = f"REFUTED: {', '.join(refuted)}." if refuted else "No claim is refuted."
         print(
             f"\n{verdict} {trials:,} runs on each graph; {100 * confidence:g}% confidence in all."
@@ -87,19 +97,43 @@ def audit(
         raise typer.Exit(1)
 
 
-def _own_case(name: str, pair: "Pair", epsilon: float | None, delta: float) -> "Case":
+def _print_search(row: dict[str, Any]) -> None:
+    from hushgraph.auditing.neighbours import describe, without_and_with
+
+    if not row["pair"]:
+        return
+    fields = {
+        "searched": f"{row['pairs_tried']:,} pairs of graphs, for {row['mechanism']}",
+        "worst pair": describe(without_and_with(**row["pair"])),
+        "test passed": f"in {row['hits_a']:,} of {row['held_out']:,} fresh runs without that tie, "
+        f"and {row['hits_b']:,} with it",
+    }
+    if row["failed_sizes"]:
+        sizes = ", ".join(map(str, row["failed_sizes"]))
+        fields["left out"] = f"graphs of {sizes} nodes, on which the function always fails"
+    if row["refuted"] and row["kind"] == "low bits":
+        fields["hint"] = "The last digits leak, as those of float noise do. Add integer noise."
+    print()
+    print_fields(fields)
+
+
+def _own_case(
+    name: str, pair: "Pair | None", epsilon: float | None, delta: float, sizes: list[int] | None
+) -> "Case":
     from hushgraph.auditing.cases import Case
 
     if not callable(function := load_object(name)):
         raise InputError(f"{name} is a {type(function).__name__}. Name a function of one graph.")
-    return Case(name, pair, lambda graph, _: function(graph), epsilon, delta)
+    return Case(name, pair, lambda graph, _: function(graph), epsilon, delta, sizes or None)
 
 
-def _pair(path: Path | None, tie: tuple[str, str] | None) -> "Pair":
+def _pair(path: Path | None, tie: tuple[str, str] | None) -> "Pair | None":
     from hushgraph.auditing.neighbours import around, shared_neighbours
     from hushgraph.graph.reading import read_graph
 
     if path and not tie:
         raise InputError("--graph needs --tie A B, the two nodes whose tie is to be hidden.")
+    if not tie:
+        return None
     graph = read_graph(path, nodes="public") if path else shared_neighbours()[0]
-    return around(graph, *(tie or ("0", "1")))
+    return around(graph, *tie)

@@ -1,0 +1,74 @@
+"""`audit`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from hushgraph.auditing.checks import check_confidence
+from hushgraph.auditing.empirical import MAX_TRIALS, MIN_TRIALS, Audit, audit_pair
+from hushgraph.auditing.pair_search import SIZES, search_pairs
+from hushgraph.checks import check_whole
+from hushgraph.errors import InputError
+from hushgraph.privacy.guarantee import Amount, exact_delta
+
+_MOST_NODES = 10_000
+
+
+def audit(
+    run: Callable[[Any], object],
+    graph_a: Any = ...,
+    graph_b: Any = ...,
+    trials: int = 20_000,
+    delta: Amount = 0.0,
+    *,
+    confidence: float = 0.99,
+    sizes: Iterable[int] | None = None,
+) -> Audit:
+    """Bound from below the ε of a randomized function, by telling two inputs apart.
+
+    A quarter of the runs proposes scores, and a quarter picks one score, threshold and direction.
+    Only that one test meets the other half, so however many were tried, two Clopper–Pearson limits
+    on its rates give ε ≥ ln((low − δ)/high) at the stated confidence.
+
+    Parameters
+    ----------
+    run
+        Called with one of the two inputs, as given. It returns all that an observer sees: numbers,
+        text, estimates, or lists, arrays and dicts of them. Its runs must be independent.
+    graph_a, graph_b
+        Neighbouring inputs, of any type. Leave both out to search small graphs for the pair that
+        leaks most, which becomes the result's ``pair``. In a search an exception is an output.
+    trials
+        The runs on each. The bound can't exceed about ln(trials/10). A search calls the function
+        up to 17 times as often in all.
+    sizes
+        The numbers of nodes to search: by default 3, 4, 5, 6 and 40.
+
+    Examples
+    --------
+    >>> audit(lambda secret: secret, 0, 1, trials=1000).refutes(4)
+    True
+    >>> audit(lambda graph: graph.edge_count == 3, trials=200, sizes=[3]).pair[1].edge_count
+    3
+    """
+    if not callable(run):
+        raise InputError(f"run must be a function of one graph, not a {type(run).__name__}.")
+    check_whole("trials", trials, MIN_TRIALS, MAX_TRIALS)
+    check_confidence(confidence)
+    slack = float(exact_delta(delta))
+    if graph_a is ... and graph_b is ...:
+        return search_pairs(run, _checked_sizes(sizes), trials, slack, confidence)
+    if graph_a is ... or graph_b is ... or sizes is not None:
+        raise InputError("Give two neighbouring inputs and no sizes, or no input, for a search.")
+    return audit_pair(run, (graph_a, graph_b), trials, slack, confidence)
+
+
+def _checked_sizes(sizes: Iterable[int] | None) -> list[int]:
+    if sizes is None:
+        return list(SIZES)
+    if not isinstance(sizes, Iterable) or not (listed := list(sizes)):
+        raise InputError(f"sizes must list numbers of nodes, not {sizes!r}. Try [4, 5].")
+    for size in listed:
+        check_whole("size", size, 2, _MOST_NODES)
+    return sorted(set(map(int, listed)))

@@ -1,0 +1,129 @@
+"""Find the neighbouring graphs on which a function leaks most. A bad choice costs only power."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hushgraph.arrays import Floats
+from hushgraph.auditing import neighbours
+from hushgraph.auditing.empirical import MIN_TRIALS, Audit, audit_pair, paired_runs, sample_of
+from hushgraph.auditing.neighbours import Pair
+from hushgraph.auditing.search import differences
+from hushgraph.auditing.small_pairs import MOST_FOR_ALL_SHAPES, candidates
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.tasks import with_progress
+
+SIZES = (3, 4, 5, 6, 40)
+_LEAST_RUNS = 32
+# Each heat's runs in all, as a multiple of the trials, and the pairs that go on from it.
+_HEATS = ((2.5, 60), (1.25, 8))
+_SHARE_OF_A_FINALIST = 0.2
+
+
+def search_pairs(
+    function: Callable[[Graph], object],
+    sizes: Sequence[int],
+    trials: int,
+    delta: float,
+    confidence: float,
+) -> Audit:
+    """Narrow the pairs down in heats, and audit the last few on runs that had no part in that.
+
+    Those few share the risk, so the largest of their bounds holds at the stated confidence.
+    """
+    run = _Guarded(function)
+    pairs = _workable(run, sizes, max(int(_HEATS[0][0] * trials) // _LEAST_RUNS, _LEAST_RUNS))
+    working, tried = {pair[0].size for pair in pairs}, len(pairs)
+    for budget, places in _HEATS:
+        pairs = _heat(run, pairs, int(budget * trials), places)
+    runs = max(int(_SHARE_OF_A_FINALIST * trials), MIN_TRIALS)
+    finalists = [_audited(run, pair, runs, delta, 0.9) for pair in pairs]
+    chosen = _best_of_two_kinds(finalists)
+    if (largest := max(working)) > MOST_FOR_ALL_SHAPES:
+        # Too little noise for a large sensitivity may be too faint to win a heat.
+        chosen.append(neighbours.shared_neighbours(largest))
+    chosen = list({neighbours.describe(pair): pair for pair in chosen}.values())
+    each = 1 - (1 - confidence) / len(chosen)
+    found = [_audited(run, pair, trials, delta, each) for pair in chosen]
+    return dataclasses.replace(
+        max(found, key=lambda audit: audit.epsilon_lower_bound),
+        confidence=confidence,
+        pairs_tried=tried,
+        failed_sizes=tuple(sorted(set(sizes) & run.failed_sizes - working)),
+    )
+
+
+class _Guarded:
+    """A function whose exceptions are outputs, since whoever sees one learns from it."""
+
+    def __init__(self, function: Callable[[Graph], object]) -> None:
+        self._function = function
+        self.error: Exception | None = None
+        self.failed_sizes: set[int] = set()
+
+    def __call__(self, graph: Graph) -> object:
+        self.error = None
+        try:
+            return self._function(graph)
+        except Exception as error:
+            self.error = error
+            self.failed_sizes.add(graph.size)
+            return {f"raised {type(error).__name__}": 1}
+
+    def works_on(self, graph: Graph) -> bool:
+        self(graph)
+        return self.error is None
+
+
+def _workable(run: _Guarded, sizes: Sequence[int], most: int) -> list[Pair]:
+    """The first pairs on which the function does not just fail."""
+    usable = (pair for pair in candidates(sizes) if any(map(run.works_on, pair)))
+    if pairs := list(itertools.islice(usable, most)):
+        return pairs
+    raise InputError(
+        f"The function failed on every graph of {', '.join(map(str, sizes))} nodes, last with "
+        f"{type(run.error).__name__}: {run.error}. If it needs another size, give --size "
+        "(sizes=). If it needs other labels, give --graph and --tie (two graphs, in Python)."
+    ) from run.error
+
+
+def _heat(run: _Guarded, pairs: list[Pair], budget: int, places: int) -> list[Pair]:
+    """Keep the leaders of each kind of difference, in their old order.
+
+    One ranking would not do. A shift is easier to see than a change of spread, and yet a sound
+    mechanism shifts, while no ε covers a change of spread.
+    """
+    if len(pairs) <= places:
+        return pairs
+    runs = max(budget // len(pairs), _LEAST_RUNS)
+    measured = (_differences(run, pair, runs) for pair in pairs)
+    merits = np.array(list(with_progress(measured, len(pairs), "Searching")))
+    leaders = np.argsort(-merits, axis=0, kind="stable").ravel().tolist()
+    return [pairs[place] for place in sorted(list(dict.fromkeys(leaders))[:places])]
+
+
+def _differences(run: _Guarded, pair: Pair, runs: int) -> Floats:
+    _, sample = sample_of(paired_runs(run, pair, runs), runs)
+    with np.errstate(all="ignore"):
+        shift, spread, outside, *digits = (
+            merit.max(initial=0) for merit in differences(sample, sample.varying)
+        )
+    return np.array([shift, spread, outside, max(digits)])
+
+
+def _audited(run: _Guarded, pair: Pair, trials: int, delta: float, confidence: float) -> Audit:
+    return dataclasses.replace(audit_pair(run, pair, trials, delta, confidence), pair=pair)
+
+
+def _best_of_two_kinds(finalists: list[Audit]) -> list[Pair]:
+    """A leak in the tails grows with the runs, so a runner-up of another kind may yet win."""
+    best: dict[str, Pair] = {}
+    for found in sorted(finalists, key=lambda audit: -audit.epsilon_lower_bound):
+        assert found.pair
+        best.setdefault(found.kind, found.pair)
+    return list(best.values())[:2]
