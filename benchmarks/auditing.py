@@ -3,6 +3,7 @@
 python benchmarks/auditing.py                 the attack, and audits of one pair
 python benchmarks/auditing.py search          the search's power and its false alarms
 python benchmarks/auditing.py table [NAME...] rows of the table in docs/auditing.md
+python benchmarks/auditing.py ours [NAME...]  the search, on our own mechanisms
 """
 
 import dataclasses
@@ -31,7 +32,9 @@ SEARCHED = """
     group_table answer_cuts release_cuts/rr release_cuts/degrees-rr release_cuts/hashed-rr
     release_cuts/gaussian release_cuts/jl release_cuts/jl-fast release_cuts/jl-expander
     release_cuts/jl-sparsified release_cuts/mwem release_cuts/exponential
-"""
+""".split()  # noqa: SIM905
+# Each takes the same share of the risk, whichever others are asked for.
+CONFIDENCE = 1 - 0.01 / (len(CASES) + len(SEARCHED))
 rng = np.random.default_rng(0)
 
 
@@ -124,17 +127,20 @@ def searches() -> None:
 
 
 def table(names: list[str]) -> None:
-    """Print rows. Each takes the same share of the risk, whichever others are asked for."""
-    searched = SEARCHED.split()
-    confidence = 1 - 0.01 / (len(CASES) + len(searched))
+    """Print a row for each case, on its own pair."""
     for case in find_cases(names or None):
-        found = [case.audit(TABLE_TRIALS, 0, confidence)]
-        if case.name in searched:
-            free = dataclasses.replace(case, pair=None, sizes=(3, 4, 5, 6))
-            found.append(free.audit(SEARCH_TRIALS, 0, confidence))
-        own, by_search, *_ = *(f"{audit.epsilon_lower_bound:.2f}" for audit in found), ""
+        found = case.audit(TABLE_TRIALS, 0, CONFIDENCE).epsilon_lower_bound
         claim = f"{case.epsilon:.3g} | {case.delta:g}".replace("1e-06", "10⁻⁶")
-        print(f"| `{case.name}` | {claim} | {own} | {by_search} |", flush=True)
+        print(f"| `{case.name}` | {claim} | {found:.2f} |", flush=True)
+
+
+def search_ours(names: list[str]) -> None:
+    """Search for a pair that is harder than the case's own."""
+    for case in find_cases(names or None):
+        if case.name in SEARCHED:
+            free = dataclasses.replace(case, pair=None, sizes=(3, 4, 5, 6))
+            found = free.audit(SEARCH_TRIALS, 0, CONFIDENCE)
+            print(f"{case.name}, which claims {case.epsilon:g}: {found}", flush=True)
 
 
 def attacks_and_audits() -> None:
@@ -159,6 +165,8 @@ if __name__ == "__main__":
                 searches()
             case ["table", *names]:
                 table(names)
+            case ["ours", *names]:
+                search_ours(names)
             case []:
                 attacks_and_audits()
             case _:

@@ -67,9 +67,9 @@ def test_the_answer_is_that_of_least_squares():
         (release.inside(range(5)), high < 5),
     ]:
         assert answer.value == pytest.approx(fields["step"] * fitted[pairs].sum())
-        assert answer.std_error == pytest.approx(
-            fields["step"] * (pairs @ covariance @ pairs) ** 0.5
-        )
+        of_noise = pairs @ covariance @ pairs
+        of_rounding = (answer.std_error / fields["step"]) ** 2 - of_noise
+        assert 0 < of_rounding <= pairs.sum() / 4 + 1e-3
 
 
 @pytest.mark.parametrize("case", ["rr", "degrees-rr", "laplace, weighted", "gaussian, weighted"])

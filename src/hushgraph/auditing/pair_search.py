@@ -123,7 +123,13 @@ def _audited(run: _Guarded, pair: Pair, trials: int, delta: float, confidence: f
 def _best_of_two_kinds(finalists: list[Audit]) -> list[Pair]:
     """A leak in the tails grows with the runs, so a runner-up of another kind may yet win."""
     best: dict[str, Pair] = {}
-    for found in sorted(finalists, key=lambda audit: -audit.epsilon_lower_bound):
+    for found in sorted(finalists, key=_merit, reverse=True):
         assert found.pair
         best.setdefault(found.kind, found.pair)
     return list(best.values())[:2]
+
+
+def _merit(found: Audit) -> float:
+    """A small pair can be checked by hand, so a large one must be clearly better."""
+    is_large = found.pair and found.pair[0].size > MOST_FOR_ALL_SHAPES
+    return found.epsilon_lower_bound * (0.9 if is_large else 1)

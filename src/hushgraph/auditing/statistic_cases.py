@@ -55,6 +55,9 @@ def _clique_less_one(size: int) -> neighbours.Pair:
 _LONE, _HUBS = neighbours.lone_tie(2), neighbours.shared_neighbours()
 _SMALL_HUBS = neighbours.without_and_with(200, [(end, k) for end in (0, 1) for k in range(2, 14)])
 _NEWCOMER = neighbours.with_private_nodes(neighbours.first_wedge(3))
+_HUBS_NEWCOMER = neighbours.with_private_nodes(
+    neighbours.without_and_with(40, [(1, node) for node in range(2, 40)])
+)
 
 STATISTIC_CASES = [
     *_both("edges", _LONE),
@@ -66,8 +69,9 @@ STATISTIC_CASES = [
     public("stars/central/by-degrees", _SMALL_HUBS, k=4, epsilon=2),
     *(
         public(f"{name}/central/private-nodes", _NEWCOMER, epsilon=2)
-        for name in ("edges", "stars", "triangles", "transitivity")
+        for name in ("edges", "stars", "triangles")
     ),
+    public("transitivity/central/private-nodes", _HUBS_NEWCOMER, epsilon=3),
     *_both("transitivity", _HUBS, epsilon=2, see=lambda ratio: [ratio.triangles, ratio.stars]),
     *_both("summary", neighbours.shared_neighbours(4), epsilon=2),
     public("four_cycles/central", _clique_less_one(12)),
