@@ -49,9 +49,9 @@ def with_float_noise(rng, graph):
 
 @pytest.mark.parametrize("broken", [by_local_sensitivity, by_highest_degree, with_float_noise])
 def test_a_broken_mechanism_is_refuted_on_a_pair_that_refutes_it_again(rng, broken):
-    found = hg.audit(lambda graph: broken(rng, graph), trials=6000)
+    found = hg.audit(lambda graph: broken(rng, graph), trials=8000)
     assert found.refutes(1)
-    assert hg.audit(lambda graph: broken(rng, graph), *found.pair, trials=6000).refutes(1)
+    assert hg.audit(lambda graph: broken(rng, graph), *found.pair, trials=8000).refutes(1)
     assert describe(found.pair) in str(found)
 
 

@@ -10,8 +10,10 @@ import numpy as np
 
 from hushgraph.arrays import Floats
 from hushgraph.auditing import neighbours
+from hushgraph.auditing.digits import lowest_bit
 from hushgraph.auditing.empirical import MIN_TRIALS, Audit, audit_pair, paired_runs, sample_of
 from hushgraph.auditing.neighbours import Pair
+from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import differences
 from hushgraph.auditing.small_pairs import MOST_FOR_ALL_SHAPES, candidates
 from hushgraph.errors import InputError
@@ -20,8 +22,8 @@ from hushgraph.tasks import with_progress
 
 SIZES = (3, 4, 5, 6, 40)
 _LEAST_RUNS = 32
-# Each heat's runs in all, as a multiple of the trials, and the pairs that go on from it.
-_HEATS = ((2.5, 60), (1.25, 8))
+_HEATS = (2.5, 1.25)  # the runs in each, as a multiple of the trials
+_FINALISTS, _PAIRS_FOR_A_PLACE = 8, 14
 _SHARE_OF_A_FINALIST = 0.2
 
 
@@ -37,9 +39,10 @@ def search_pairs(
     Those few share the risk, so the largest of their bounds holds at the stated confidence.
     """
     run = _Guarded(function)
-    pairs = _workable(run, sizes, max(int(_HEATS[0][0] * trials) // _LEAST_RUNS, _LEAST_RUNS))
+    pairs = _workable(run, sizes, max(int(_HEATS[0] * trials) // _LEAST_RUNS, _LEAST_RUNS))
     working, tried = {pair[0].size for pair in pairs}, len(pairs)
-    for budget, places in _HEATS:
+    kept = max(tried // _PAIRS_FOR_A_PLACE, 2 * _FINALISTS), _FINALISTS
+    for budget, places in zip(_HEATS, kept, strict=True):
         pairs = _heat(run, pairs, int(budget * trials), places)
     runs = max(int(_SHARE_OF_A_FINALIST * trials), MIN_TRIALS)
     finalists = [_audited(run, pair, runs, delta, 0.9) for pair in pairs]
@@ -113,7 +116,14 @@ def _differences(run: _Guarded, pair: Pair, runs: int) -> Floats:
         shift, spread, outside, *digits = (
             merit.max(initial=0) for merit in differences(sample, sample.varying)
         )
-    return np.array([shift, spread, outside, max(digits)])
+        return np.array([spread, _change_of_grid(sample), shift, outside, max(digits)])
+
+
+def _change_of_grid(sample: Sample) -> float:
+    """How far the lowest set bit moves. Its mean shows float noise sooner than its histogram."""
+    bits = lowest_bit(sample.table[:, sample.varying])
+    moves = np.abs(bits[0::2].mean(axis=0) - bits[1::2].mean(axis=0))
+    return float((moves / (bits.std(axis=0) + 1)).max(initial=0))
 
 
 def _audited(run: _Guarded, pair: Pair, trials: int, delta: float, confidence: float) -> Audit:
