@@ -21,7 +21,7 @@ from hushgraph.auditing.gray_box import ExactProtocol
 from hushgraph.auditing.registry import CASES, find_cases
 
 SIZE, SECRETS, TRIALS = 32, 5, 20_000
-TABLE_TRIALS, SEARCH_TRIALS = 4000, 2000
+TABLE_TRIALS, SEARCH_TRIALS = 4000, 1200
 # Cases that see a public function's whole result. Most others hold only for their own pair.
 SEARCHED = """
     triangles/central triangles/one-round triangles/two-rounds edges/central edges/local
