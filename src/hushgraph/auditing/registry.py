@@ -92,7 +92,7 @@ CASES = [
     public("triangles/central/first-wedge", neighbours.first_wedge(), epsilon=2),
     public("triangles/one-round", neighbours.shared_neighbours(3), model="local", rounds=1),
     Case("triangles/one-round/reports", _LONE, partial(observers.one_round_reports, EPSILON)),
-    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", rounds=2, epsilon=2),
+    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", rounds=2, epsilon=3),
     *two_rounds("two-rounds", TwoRoundPlan(12, 2 * EPSILON)),
     *small_shares(TwoRoundPlan(4, 50 * EPSILON)),
     *two_rounds("loose-bounds", observers.LoosePlan(12, 2 * EPSILON)),

@@ -10,6 +10,7 @@ from hushgraph.cli.answers import GroupColumn, check_output
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.output import JsonFlag
 from hushgraph.cli.tables import CsvFlag, Rows, print_table
+from hushgraph.errors import printable
 
 _SECTIONS = [
     ("set size", "rmse", "RMSE on random sets", "s="),
@@ -64,8 +65,9 @@ def cuts(
         trials=trials,
         seed=seed,
     )
+    name = printable(source.graph.name) if source.graph else "A look-alike"
     title = (
-        f"{source.graph.name if source.graph else 'A look-alike'}: {graph.size:,} nodes, "
+        f"{name}: {graph.size:,} nodes, "
         f"{graph.edge_count:,} ties; ε={epsilon:g}, δ={delta:g}, {rows:,} rows, {trials} trials"
     )
     if as_csv or as_json:

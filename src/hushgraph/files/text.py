@@ -25,6 +25,7 @@ ARROW_FROM_BYTES = 400_000
 # A mark that runs into a word may begin a label, as in "#general".
 _COMMENT = re.compile(r"\s*(#|%|//)([\s#%=*-]|$)", re.ASCII)
 _STATED = re.compile(r'"?sep=(.)"?[,;\s]*$', re.IGNORECASE)
+_SIMPLE = re.compile(r"[\w.@-]++([ \t,;|])[\w.@-]++(?:\1[\w.@-]++)*+")
 _QUOTED = re.compile(r'"[^"]*"')
 _FIRST_MARK = re.compile(r"[;|]|,(?! )")
 _NETWORKX = re.compile(r'(\([^()]*\)|[^\s,;|"]+) (\([^()]*\)|[^\s,;|"]+)(?: (\{.*\}))? *')
@@ -169,6 +170,10 @@ class _Text:
         lines, fixed = enumerate(self._lines(), 1), self.separator
         for number, whole in lines:
             line, more = whole.rstrip("\r\n"), None
+            # Most lines are words with one mark between them, and need none of the care below.
+            if (simple := _SIMPLE.fullmatch(line)) and fixed in (OWN, simple[1]):
+                yield number, simple[1], line.split(simple[1]), None
+                continue
             if (_COMMENT.match(line) and self._is_comment(line)) or line == self._stated:
                 continue
             shown = fixed if fixed and fixed in line else separator_of(line)
