@@ -31,7 +31,10 @@ def locked(path: Path) -> Iterator[None]:
         with lock.open("ab") as file:
             _take_lock(file)
             # The holder before us removed its file, and a third process may have made another.
-            if not (lock.exists() and os.path.samestat(os.fstat(file.fileno()), lock.stat())):
+            try:
+                if not os.path.samestat(os.fstat(file.fileno()), lock.stat()):
+                    continue
+            except FileNotFoundError:
                 continue
             try:
                 yield

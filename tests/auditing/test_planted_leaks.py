@@ -102,7 +102,9 @@ def test_a_size_that_depends_on_the_true_edge_count(monkeypatch):
 
     monkeypatch.setattr(hashed, "_draw", remembering)
     monkeypatch.setattr(
-        hashed, "_bucket_count", lambda size, _, **kind: bucket_count(size, seen["ties"], **kind)
+        hashed,
+        "_bucket_count",
+        lambda size, ties, **kind: bucket_count(size, seen.get("ties", ties), **kind),
     )
     caught("release_cuts/hashed-rr/size")
 

@@ -79,7 +79,7 @@ def group_table(
 
 def table_bytes(graph: Graph, groups: int) -> int:
     """The most memory that `group_table` takes."""
-    return BYTES_A_TIE * graph.edge_count + 64 * (groups + 1) ** 2
+    return BYTES_A_TIE * graph.edge_count + 100 * (groups + 1) ** 2
 
 
 def answer_cuts(
