@@ -89,6 +89,8 @@ def test_lists_are_read_as_the_standard_library_writes_them(people):
         ("a,b,c\nd,a\n", {"columns": (1, 2, 3)}),
         ("ego,alters\na,b / c\nd,a\n,\nb,\n", {"split": "/"}),
         ('ego,alters\na,"b, c,"\nd,a\n', {"split": ","}),
+        ("ego,alters\na,b; c; \nd,a\n", {"split": "; "}),
+        ("ego,alters\na,b and c\nd,a\n", {"split": " and "}),
         ("a b c\nd a\nc\n", {"format": "adjlist"}),
         ("#script.py\nnode,neighbours\na,b,c\nb,a,\nd,a\n", {"name": "g.adjlist"}),
         ("a: b, c\nd: a\nb:\n", {"name": "g.adjlist"}),

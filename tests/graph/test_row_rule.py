@@ -221,6 +221,15 @@ def test_rows_that_look_like_more_than_a_tie(tmp_path, lines, at, options):
     )
 
 
+def test_the_rows_of_one_pair_turn_no_matrix_into_ties(tmp_path):
+    rows = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
+    assert len(reading(as_graph, rows, nodes=range(6))) == 3
+    rows += [[4, 5, weight] for weight in range(1, 9)]
+    path = saved(tmp_path, "\n".join(",".join(map(str, row)) for row in rows))
+    for read, given in [(as_graph, rows), (as_graph, pd.DataFrame(rows)), (read_graph, path)]:
+        assert reading(read, given, nodes=range(6)) is None
+
+
 def test_no_one_row_picks_the_order_of_dates(tmp_path):
     for last in ("13/04/2026", "04/13/2026"):
         path = saved(tmp_path, f"from,to,t\nada,bo,01/05/2026\ndi,ed,{last}\n")

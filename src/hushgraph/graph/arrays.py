@@ -12,7 +12,7 @@ import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import plain, text_of
-from hushgraph.files.table import encode, find_column
+from hushgraph.files.table import HEAD_ROWS, encode, find_column
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.formats.attributes import as_weights, weigh
 from hushgraph.graph.matrices import from_dense, is_matrix
@@ -65,11 +65,13 @@ def from_rows(obj: Any, options: Options) -> Listing:
 
 def holds_matrix(array: Any) -> bool:
     """Is this an adjacency matrix, by its shape and its numbers?"""
-    if array.ndim != 2 or array.shape[1] < 2 or abs(len(array) - array.shape[1]) > 1:
+    if array.ndim != 2 or array.shape[1] < 2 or not len(array):
         return False
+    rows = len(array)
+    array = array if abs(rows - array.shape[1]) < 2 else array[:HEAD_ROWS]
     if array.dtype == object and all(isinstance(x, Real | np.bool_ | None) for x in array.flat):
         array = np.array([[cell or 0 for cell in row] for row in array])
-    return array.dtype.kind in "biuf" and is_matrix(len(array), array)
+    return array.dtype.kind in "biuf" and is_matrix(rows, array)
 
 
 def whole(label: object) -> int:

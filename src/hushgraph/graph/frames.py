@@ -9,6 +9,7 @@ import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import plain, text_of
+from hushgraph.files.table import HEAD_ROWS
 from hushgraph.graph.arrays import holds_matrix, whole
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.matrices import from_dense
@@ -52,10 +53,12 @@ def _is_matrix(frame: Any, names: list[str], options: Options) -> bool:
     """Is it one by its labels, or nearly? Numbered rows and columns leave that to the entries."""
     if options.format or options.given(*TABLE_OPTIONS):
         return options.format == "matrix"
-    if abs(len(frame) - len(names)) > 1:
-        return False
+    is_nearly_square = abs(len(frame) - len(names)) < 2
     if names == list(map(str, range(len(names)))):
-        return holds_matrix(np.array(frame.to_numpy().tolist()))
+        top = frame if is_nearly_square else frame.head(max(len(names) + 2, HEAD_ROWS))
+        return holds_matrix(top.to_numpy())
+    if not is_nearly_square:
+        return False
     return 2 * len(set(names).intersection(map(str, frame.index))) >= len(names)
 
 

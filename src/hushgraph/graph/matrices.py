@@ -71,6 +71,13 @@ def is_matrix(rows: int, top: Any) -> bool:
         if rows != width and (abs(rows - width) < 2 or (top == 0).mean() > 0.5):
             raise InputError(_NOT_SQUARE)
         return rows == width
+    if rows > width + 1 and width > 2:
+        # Many rows may name one pair, and are then as near to a matrix as one of them is.
+        _, first, pairs, counts = np.unique(np.sort(top[:, :2]), True, True, True, axis=0)
+        most = int(counts.argmax())
+        if len(top) - counts[most] == width:
+            top = top[(pairs.ravel() != most) | (np.arange(len(top)) == first[most])]
+            rows = len(top)
     if width < 3 or abs(rows - width) > 1:
         return False
 
@@ -83,7 +90,7 @@ def is_matrix(rows: int, top: Any) -> bool:
     for kept, column in product(combinations(range(rows), width - 1), range(width)):
         if is_plain(np.delete(top[list(kept)], column, axis=1)) or not top.diagonal().any():
             raise InputError(
-                f"These {rows} rows of {width} numbers may be an adjacency matrix or {rows} ties. "
+                f"These rows of {width} numbers may be an adjacency matrix or a few ties. "
                 "Say which with --format matrix or --format edgelist (format= in Python)."
             )
     return False

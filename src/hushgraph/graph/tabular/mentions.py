@@ -38,6 +38,9 @@ def read_mentions(
     start, count = layout.start, len(table) - layout.start
     check_cells(count * len(layout.ends))
     rows = np.arange(count, dtype=np.int32)
+    # A cell may end in the mark, without the space that follows it elsewhere.
+    if split and split.strip() in (",", ";", "|"):
+        split = split.strip()
     separators = dict.fromkeys(layout.ends[1:], split)
     # On a roster without addresses, the names around them are what may be members.
     addressed = roster is None or roster.has_addresses
