@@ -46,3 +46,20 @@ def test_joint_intervals_hold_for_every_node_at_once(case):
         low, high = np.array(hg.joint_intervals(release.cuts([n] for n in range(300)))).T
         missed += ((matrix.sum(axis=0) < low) | (high < matrix.sum(axis=0))).any()
     assert missed < 13
+
+
+@pytest.mark.parametrize("epsilon", [100, 1e9])
+def test_intervals_allow_for_heavy_ties_that_share_a_bucket(epsilon):
+    """An eighth of the buckets hold a tie. Taken for Laplace noise, they were missed as often."""
+    upper = np.triu(np.random.default_rng(3).random((400, 400)) < 0.026, 1)
+    matrix = 5.0 * (upper + upper.T)
+    graph, seed = hg.as_graph(matrix, nodes=range(400)), hg.InsecureSeed(3)
+    couples = [[node, node + 1] for node in range(0, 400, 2)]
+    truth, held = np.array([between(matrix, couple) for couple in couples]), []
+    for _ in range(5):
+        release = hg.release_cuts(
+            graph, epsilon=epsilon, method="hashed-laplace", max_weight=5, insecure_seed=seed
+        )
+        low, high = np.array([answer.interval() for answer in release.cuts(couples)]).T
+        held.append((low <= truth) & (truth <= high))
+    assert np.mean(held) > 0.93

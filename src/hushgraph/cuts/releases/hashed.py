@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Floats, Ints
+from hushgraph.cuts.releases.least_squares import Question
 from hushgraph.cuts.releases.pairs import PairRelease, Reading, bit_reading
-from hushgraph.cuts.releases.tails import Noise
+from hushgraph.cuts.releases.tails import Noise, Term
 from hushgraph.memory import require_memory
 
 _LOOKUPS_A_BUCKET = 24  # past this many, the transform is faster than looking each pair up
@@ -54,6 +55,23 @@ class HashedRelease(PairRelease):
         flips = self.parameters["flip_probability"]
         # The floor is met only where ε is so small that the mean says nothing.
         return bit_reading(mean, max(1 - flips - mean, (1 - 2 * flips) / 4))
+
+    def _errors(self, question: Question, factors: tuple[Any, Any, Any]) -> tuple[Term, ...]:
+        terms, parts = super()._errors(question, factors), self._bucket_noises
+        return tuple(
+            term._replace(noise=part)
+            for term in terms
+            for part in (parts if term.noise is self._reading.noise else [term.noise])
+        )
+
+    @cached_property
+    def _bucket_noises(self) -> list[Noise]:
+        """The parts of a bucket's variance. Other ties add rare lumps, of up to max_weight."""
+        whole, most = self._reading.noise, self.privacy.max_weight
+        if most is None or (shared := whole.variance - self.parameters["variance"]) <= 0:
+            return [whole]
+        ones = min(shared / (most / self.parameters["step"]) ** 2, 0.5)
+        return [Noise("laplace", self.parameters["variance"]), Noise("bit", shared, ones)]
 
     def _sums(self, rows: Ints, columns: Ints) -> Floats:
         from hushgraph.kernels import pair_sums
