@@ -19,7 +19,7 @@ from hushgraph.files.headers import (
     stem,
     vocabulary,
 )
-from hushgraph.files.opening import FilePath, is_parquet, is_workbook, reading
+from hushgraph.files.opening import FilePath, is_binary_table, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
 from hushgraph.files.text import WHOLE_LINES, commonest_separator, without_comments
@@ -130,7 +130,7 @@ def _read_list(data: bytes, choose: Callable[[Sequence[str]], str], known: Conta
     lines = data[:50_000].splitlines()
     if 2 * sum(line[:1].isdigit() for line in lines) > len(lines):
         # Among numbers, "#note" is a comment and no label.
-        data = data if is_workbook(data) or is_parquet(data) else without_comments(data, known)
+        data = data if is_binary_table(data) else without_comments(data, known)
     return read_table(data, choose=choose, known=known, topics=PERSON | GROUP)
 
 

@@ -35,15 +35,14 @@ def reading(path: FilePath, encoding: str | None = None) -> Iterator[bytes]:
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
-    if (
-        encoding is None
-        or data.startswith(codecs.BOM_UTF8)
-        or is_workbook(data)
-        or is_parquet(data)
-    ):
+    if encoding is None or data.startswith(codecs.BOM_UTF8) or is_binary_table(data):
         return data.removeprefix(codecs.BOM_UTF8)
     # An XML declaration would go on naming the old encoding.
     return re.sub(r"\A<\?xml[^>]*>", "", decode(data, encoding)).encode(errors="replace")
+
+
+def is_binary_table(data: bytes) -> bool:
+    return is_workbook(data) or is_parquet(data)
 
 
 def is_workbook(data: bytes) -> bool:

@@ -13,7 +13,7 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number
 from hushgraph.files.headers import named_ends
 from hushgraph.files.numbers import read_numbers
-from hushgraph.files.table import Table
+from hushgraph.files.table import HEAD_ROWS, Table
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.tabular.lead import is_title
 from hushgraph.roster import check_node_count
@@ -141,7 +141,7 @@ def _find_layout(table: Table, stated: bool) -> tuple[list[str], list[str], int,
     counted = _counts_up(names) and (size == len(names) or len(names) > 3)
     if start and all(map(is_number, names)) and not counted:
         names, start, size = list(map(str, range(len(names)))), start - 1, size + 1
-    top = table.rows(slice(start, start + 60))
+    top = table.rows(slice(start, start + HEAD_ROWS))
     if stated and not 0 < size == len(names) == table.width:
         raise InputError(_NOT_SQUARE)
     if (
@@ -164,7 +164,7 @@ def _first_wide_row(table: Table) -> tuple[list[str], int]:
 
 def _is_labelled(names: Sequence[str], table: Table, start: int) -> bool:
     """Is this a matrix with labels, or nearly? Its header comes again down column 1."""
-    size, top = len(table) - start, table.rows(slice(start, start + 60))
+    size, top = len(table) - start, table.rows(slice(start, start + HEAD_ROWS))
     entries = [row[1:] for row in top if sum(bool(x) and not is_number(x) for x in row[1:]) < 2]
     if not any(is_number(cell) for row in entries for cell in row):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hushgraph.files.cells import BREAK
-from hushgraph.files.opening import damaged, is_parquet, is_workbook
+from hushgraph.files.opening import damaged, is_binary_table
 from hushgraph.files.table import RowTable, Table
 from hushgraph.files.tables import read_table
 from hushgraph.files.text import OWN, separator_of, without_comments
@@ -25,7 +25,7 @@ _COLON = re.compile(rb"(?<![^\r\n])([^\r\n:,;|\t]++):(?=\s|\Z)[ \t]*([^\r\n]*)")
 def read_adjacency(data: bytes, format: str, options: Options, roster: Roster | None) -> Listing:
     """List the ties from each row's first cell to the others. SIF has the kind of tie between."""
     is_sif, known = format == "sif", roster or ()
-    if not (is_sif or is_workbook(data) or is_parquet(data)):
+    if not (is_sif or is_binary_table(data)):
         data = _COLON.sub(_with_tabs, without_comments(data, known))
     table = read_table(data, choose=lambda _: OWN, known=known, sheet=options.sheet)
     header = find_header(table.head, table.separators, options, known)

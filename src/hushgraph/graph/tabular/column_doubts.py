@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.cells import is_moment, is_number, words
+from hushgraph.files.cells import BREAK, is_moment, is_number, words
 from hushgraph.files.headers import FACT, GROUP, NOMINEE, PERSON, named_ends, stem, vocabulary
 from hushgraph.files.numbers import FLAGS
 from hushgraph.files.table import Table
@@ -109,7 +109,7 @@ def _holds_people(sample: Sequence[str], people: Collection[str], name: str, by_
     if by_name and not all(cell.lower() in FLAGS for cell in cells):
         return True
     if not all(map(is_number, cells)):
-        lists = ([cell, *map(str.strip, re.split("[,;|<>\x1f]", cell[:500]))] for cell in cells)
+        lists = ([cell, *map(str.strip, re.split(f"[,;|<>{BREAK}]", cell[:500]))] for cell in cells)
         return 2 * sum(any(x in people for x in pieces) for pieces in lists) >= len(cells)
     # Weights equal small ids by chance, but are seldom named, ragged or spread as people are.
     named = set(words(name)) & PERSON - {"id"}
