@@ -1,5 +1,7 @@
 """A steward's quarter, from the mail log that `example` writes."""
 
+import os
+
 import pytest
 from readings import pair_weights
 
@@ -56,3 +58,14 @@ def test_groups_given_in_python_merge_their_spellings():
     graph = hg.as_graph([(1, 2), (2, 3)], nodes="public")
     table = hg.group_table(graph, {1: "Café", 2: "CAFE\u0301 ", 3: "Café"}, epsilon=1e3)
     assert (table.groups, table.values.tolist()) == (("Café",), [[2]])
+
+
+def test_files_of_one_size_and_time_are_not_taken_for_one_file(cli, tmp_path):
+    for name, text in {
+        "a.csv": "from,to\na,b\nb,c\na,c\n",
+        "b.csv": "id,team\na,x\nb,x\nc,y\n",
+    }.items():
+        (tmp_path / name).write_text(text)
+        os.utime(tmp_path / name, (1e9, 1e9))
+    cells = cli("table", "a.csv", "--groups", "b.csv", "--epsilon", 1e6, "--json").json["cells"]
+    assert [round(cell["value"]) for cell in cells] == [1, 2, 0]

@@ -90,7 +90,12 @@ class GraphInput:
         from hushgraph.files import read_groups
         from hushgraph.files.labels import OWN_ROSTER
 
-        if self.graph and self.graph.is_file() and path.is_file() and filecmp.cmp(self.graph, path):
+        if (
+            self.graph
+            and self.graph.is_file()
+            and path.is_file()
+            and filecmp.cmp(self.graph, path, shallow=False)
+        ):
             raise InputError(OWN_ROSTER)
         return read_groups(
             path, column=column, label_column=self.label_column, encoding=self.encoding
