@@ -16,8 +16,8 @@ import numpy as np
 from timing import machine, threads
 
 import hushgraph as hg
-from hushgraph.auditing.ceiling import ceiling
 from hushgraph.auditing.gray_box import ExactProtocol
+from hushgraph.auditing.reconstruction import ceiling
 from hushgraph.auditing.registry import CASES, find_cases
 
 SIZE, SECRETS, TRIALS = 32, 5, 20_000

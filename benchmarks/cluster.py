@@ -7,28 +7,33 @@ from distributed import Client, LocalCluster
 from timing import best_seconds, machine, real_graph
 
 import hushgraph as hg
-from hushgraph.cluster.one_round import RedrawnGraph
-from hushgraph.kernels.bitmatrix import band_triangles
-from hushgraph.local.runs.one_round import noisy_band, owned_ties
+from hushgraph.kernels.bitmatrix import Band, band_triangles
+from hushgraph.kernels.sparse import lower_neighbours
+from hushgraph.mechanisms.local.pair_bits import randomize_pairs
+from hushgraph.mechanisms.local.redrawn_graph import RedrawnGraph
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
+from hushgraph.system.workers import Workers
 
 RESPONSE = RandomizedResponse.at(Fraction(1))
 
 
 def unit_costs() -> tuple[float, float]:
     """Seconds to draw one pair's bit, and to count one triple, from two bands of 30,000 nodes."""
-    draw = partial(
-        noisy_band, owned_ties(hg.lookalike(32_768, 10, 0.2)), RESPONSE, Randomness.fresh()
-    )
-    upper, lower = draw((32_256, 32_768)), draw((29_696, 30_208))
-    per_bit = best_seconds(partial(draw, (32_256, 32_768))) / (512 * 32_768)
+    graph = hg.lookalike(32_768, 10, 0.2)
+    owned = lower_neighbours(graph.roster.positions, graph.low, graph.high)
+
+    def draw(start: int) -> Band:
+        return randomize_pairs(start, owned.block(start, start + 512), RESPONSE, Randomness.fresh())
+
+    upper, lower = draw(32_256), draw(29_696)
+    per_bit = best_seconds(partial(draw, 32_256)) / (512 * 32_768)
     return per_bit, best_seconds(partial(band_triangles, upper.words, *lower)) / (512**2 * 30_208)
 
 
 def model_seconds(size: int, threads: int, per_bit: float, per_triple: float) -> float:
     """Each slab draws every row up to its end, and the error bar draws all rows once more."""
-    slabs = RedrawnGraph(size, None, threads)._slabs
+    slabs = RedrawnGraph(size, None, Workers(threads))._slabs
     bits = size**2 / 2 + sum(slab[-1][1] ** 2 / 2 for slab in slabs)
     return (per_bit * bits + per_triple * size**3 / 6) / threads
 

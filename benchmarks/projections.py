@@ -8,8 +8,8 @@ from timing import best_seconds, machine, peak_bytes, real_graph, threads
 
 import hushgraph as hg
 from hushgraph.cli.tables import print_table
-from hushgraph.cuts.mechanisms.request import Request
 from hushgraph.evaluation.cuts import published_release
+from hushgraph.mechanisms.cuts.request import CutRequest
 
 ROWS = 1000
 OVERLAY = 200  # the exact weight for Gaussian coefficients at these settings
@@ -41,7 +41,7 @@ def accuracy(trials=60):
         formula = (2 / ROWS) ** 0.5 * (truth + OVERLAY * sizes * (1 - sizes / graph.size))
         makers = {
             "published": partial(
-                published_release, graph, Request(graph.size, 1, 1e-6, rows=ROWS), seed
+                published_release, graph, CutRequest(graph.size, 1, 1e-6, rows=ROWS), seed
             )
         }
         makers |= {name: partial(release, graph, **options) for name, options in METHODS.items()}

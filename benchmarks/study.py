@@ -14,13 +14,18 @@ from crashes import Proxy, crash_ledger, crash_study, kill, start_collector, sta
 from timing import best_seconds, machine, peak_bytes, real_graph, threads
 
 import hushgraph as hg
+from hushgraph.kernels.sparse import lower_neighbours
 from hushgraph.kernels.triangles import count_triangles
-from hushgraph.local.estimators import dropouts, one_round, two_rounds
-from hushgraph.local.estimators.noisy_graph import NoisyGraph
-from hushgraph.local.plan import TwoRoundPlan
-from hushgraph.local.runs.one_round import owned_ties
-from hushgraph.local.runs.two_rounds import run_two_rounds
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
+from hushgraph.mechanisms.local.simulation import Simulation
+from hushgraph.mechanisms.triangles import dropouts
+from hushgraph.mechanisms.triangles import one_round_estimator as one_round
+from hushgraph.mechanisms.triangles import two_round_estimator as two_rounds
+from hushgraph.mechanisms.triangles.client import TwoRoundParameters
+from hushgraph.mechanisms.triangles.server import both_rounds, two_round_triangles
 from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.guarantee import NO_GUARANTEE
+from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.roster import Roster
 from hushgraph.study.demo import answer_round, participants_of
@@ -66,7 +71,9 @@ def facebook(folder: Path) -> None:
     """Run all participants, 100 at a time. Two of them get a process and a meter of their own."""
     graph = real_graph("facebook")
     positions, labels = graph.roster.positions, graph.roster.texts
-    busiest = np.argmax(np.diff(owned_ties(graph).starts)[positions])
+    busiest = np.argmax(
+        np.diff(lower_neighbours(positions, graph.low, graph.high).starts)[positions]
+    )
     watched = {"last": int(np.argmax(positions)), "busiest": int(busiest)}
     for rounds in 1, 2:
         study = folder / f"in {rounds}"
@@ -106,7 +113,7 @@ def _in_process(folder: Path) -> tuple[float, float]:
         noisy, response = NoisyGraph.from_rows(first), RandomizedResponse.at(Fraction(1))
         value = one_round.estimate_triangles(noisy, response)
         return value, np.sqrt(one_round.estimate_variance(noisy, response))
-    plan = TwoRoundPlan(size, Fraction(1))
+    plan = TwoRoundParameters(size, Fraction(1))
     numbers = np.frombuffer(b"".join(second), "<i8").reshape(size, 2)
     counts, loads = numbers[:, 0].copy().view("<f8"), numbers[:, 1]
     value, variance = two_rounds.estimate_triangles(
@@ -176,7 +183,7 @@ def hold(folder: Path) -> None:
         with Store.open(folder / str(size)) as store:
             protocol = protocol_for(store.terms)
         tied = np.random.default_rng(0).permutation(size) < 5000
-        briefing = os.urandom(protocol.briefing_size(2, size - 1))
+        briefing = os.urandom(protocol.broadcast_size(2, size - 1))
         arguments = 2, size - 1, tied, briefing, Randomness.fresh()
         seconds = best_seconds(lambda p=protocol, a=arguments: p.randomize(*a), 3)
         print(f"{size:,} nodes: {seconds:.3f} s of the {hold_seconds(2, size - 1):.3f} s held")
@@ -187,19 +194,20 @@ def leaving(folder: Path, runs: int = 200) -> None:
     """Measure the error when a share of the nodes leave before round 2."""
     for name in "email-eu-core", "facebook":
         graph = real_graph(name)
-        owned, plan = owned_ties(graph), TwoRoundPlan(graph.size, Fraction(1))
+        plan, everyone = TwoRoundParameters(graph.size, Fraction(1)), np.ones(graph.size, bool)
         truth, seed = count_triangles(graph.size, graph.low, graph.high), hg.InsecureSeed(0)
         random = np.random.default_rng(0)
         results = {(0, "unbiased"): []}
         results |= {(x, way): [] for x in (0.01, 0.15) for way in ("unbiased", "extrapolated")}
         for _ in range(runs):
-            run = run_two_rounds(owned, plan, seed.next_stream())
+            job = Job(seed.next_stream(), NO_GUARANTEE)
+            noisy, reports = both_rounds(plan, Simulation.of(two_round_triangles(plan), graph, job))
             for (share, way), found in results.items():
                 left = random.random(graph.size) < share
-                counts, loads = run.counts[~left], run.loads[~left]
-                part = two_rounds.estimate_triangles(plan, counts, loads, run.noisy, None, ~left)
+                counts, loads = reports["count"][~left], reports["load"][~left]
+                part = two_rounds.estimate_triangles(plan, counts, loads, noisy, everyone, ~left)
                 if way == "unbiased":
-                    leavers = dropouts.count_for_leavers(run.noisy, left, plan.response)
+                    leavers = dropouts.count_for_leavers(noisy, left, plan.response)
                     found.append(leavers.added_to(*part))
                 else:
                     found.append(dropouts.extrapolate(*part, counts, left))

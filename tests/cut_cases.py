@@ -6,7 +6,7 @@ import numpy as np
 from graphs import from_matrix, random_matrix
 
 import hushgraph as hg
-from hushgraph.cuts.methods import METHODS
+from hushgraph.mechanisms.cuts.methods import METHODS
 
 MAX_WEIGHT = 2.5
 

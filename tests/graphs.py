@@ -1,11 +1,16 @@
 """Small graphs and plain, slow counts that tests compare with."""
 
 import itertools
+from fractions import Fraction
 
 import numpy as np
 
 from hushgraph import Graph, lookalike
-from hushgraph.local.estimators.noisy_graph import NoisyGraph
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
+from hushgraph.mechanisms.local.pair_bits import PairBits
+from hushgraph.mechanisms.local.protocol import Contacts
+from hushgraph.privacy.guarantee import NO_GUARANTEE
+from hushgraph.privacy.jobs import Job
 
 
 def from_matrix(matrix):
@@ -21,6 +26,22 @@ def to_matrix(graph):
 def pack(matrix):
     rows = [np.packbits(row > 0, bitorder="little").tobytes() for row in matrix]
     return NoisyGraph.from_rows(rows)
+
+
+def contacts_of(graph, positions=None):
+    """Everyone's contacts, by default in the order of the local protocols."""
+    positions = graph.roster.positions if positions is None else positions
+    return Contacts(graph, positions, range(graph.size))
+
+
+def job_of(source):
+    return Job(source, NO_GUARANTEE)
+
+
+def noisy_bits(contacts, source):
+    """Everyone's pair bits at ε=1."""
+    bits = PairBits(len(contacts.rows), Fraction(1))
+    return bits.randomize(contacts, None, job_of(source))["bits"]
 
 
 def random_matrix(size, density, seed=0):

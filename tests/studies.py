@@ -22,7 +22,6 @@ from hushgraph.study.store import Store
 from hushgraph.study.terms import Terms
 
 INVITATION = "hg" + "0" * 40
-PRIVACY = hg.Guarantee(1, 0, "local", "roster")
 
 
 def by_position(labels):
@@ -51,17 +50,21 @@ def protocol_of(size, epsilon=1, **changes):
     return protocol_for(Terms.from_dict(terms))
 
 
+def result_of(protocol, reports):
+    return protocol.estimate(reports, Roster(range(protocol.size)))
+
+
 def run_protocol(protocol, matrix, source, present=None, stayed=None):
     """Every round's reports, for a matrix whose rows are in the order of positions."""
     everyone = np.arange(len(matrix))
     rounds, brief = [], lambda position: b""
-    for round, mask in enumerate([present, stayed][: protocol.terms.rounds], 1):
+    for round, mask in enumerate([present, stayed][: len(protocol.protocol.rounds)], 1):
         if round == 2:
-            brief = protocol.briefings(rounds[0], source.child("offsets"))
+            brief = protocol.broadcasts(rounds, source)
         reports = {}
         for at in (everyone if mask is None else everyone[mask]).tolist():
-            briefing, own = brief(at), source.child(round, at)
-            assert len(briefing) == protocol.briefing_size(round, at)
+            briefing, own = brief(at), source.child()
+            assert len(briefing) == protocol.broadcast_size(round, at)
             reports[at] = protocol.randomize(round, at, matrix[at] > 0, briefing, own)
             assert len(reports[at]) == protocol.report_size(round, at)
             protocol.check(round, at, reports[at])
@@ -143,7 +146,7 @@ class Scripted:
             return json.dumps({name: getattr(self, name) for name in names}).encode()
         if name == "briefing":
             position = by_position(self.roster.decode().split("\0")[:-1]).index(self.node)
-            size = protocol_for(Terms.from_dict(self.terms)).briefing_size(2, position)
+            size = protocol_for(Terms.from_dict(self.terms)).broadcast_size(2, position)
             return self.filler * size
         return self.roster if name == "roster" else b""
 

@@ -8,19 +8,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from graphs import contacts_of, noisy_bits
 
 import hushgraph as hg
 from hushgraph.auditing.cases import QUICK_TRIALS, SMALL_DELTA
 from hushgraph.auditing.neighbours import lone_tie
 from hushgraph.auditing.outputs import unpacked
 from hushgraph.auditing.registry import CASES, release
-from hushgraph.central import triangles as central
-from hushgraph.cuts import known
-from hushgraph.cuts.mechanisms import hashed, jl, pairs, projecting
-from hushgraph.kernels.sparse import lower_neighbours
-from hushgraph.local.runs.one_round import collect_pairs
+from hushgraph.mechanisms.cuts import hashed, jl, pairs, projecting
+from hushgraph.privacy import units
 from hushgraph.privacy.composition import Coefficient
-from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.privacy.smooth import SmoothNoise
@@ -42,7 +39,7 @@ def numpy_generator(source):
 
 
 def test_half_the_laplace_noise(monkeypatch):
-    monkeypatch.setattr(known, "DiscreteLaplace", lambda scale: DiscreteLaplace(scale / 2))
+    monkeypatch.setattr(units, "DiscreteLaplace", lambda scale: DiscreteLaplace(scale / 2))
     caught("group_table")
 
 
@@ -62,12 +59,11 @@ def test_half_the_noise_in_round_two(monkeypatch):
 
 
 def test_both_endpoints_report_a_pair():
-    noise, response = hg.InsecureSeed(0), RandomizedResponse.at(1)
+    noise = hg.InsecureSeed(0)
 
     def reports(graph):
         orders = graph.roster.positions, graph.size - 1 - graph.roster.positions
-        lists = [lower_neighbours(order, graph.low, graph.high) for order in orders]
-        noisy = [collect_pairs(owned, response, noise.next_stream()) for owned in lists]
+        noisy = [noisy_bits(contacts_of(graph, order), noise.next_stream()) for order in orders]
         return [unpacked(each.bands[0].words[:, 0]) for each in noisy]
 
     found = hg.audit(reports, *NAMED["triangles/one-round/reports"].pair, QUICK_TRIALS)
@@ -89,7 +85,7 @@ def test_a_standard_error_made_from_true_values(monkeypatch):
     def silent(scale):
         return SimpleNamespace(scale=scale, sample=lambda count, source: np.zeros(count, int))
 
-    monkeypatch.setattr(central, "DiscreteLaplace", silent)
+    monkeypatch.setattr(units, "DiscreteLaplace", silent)
     assert "std_error" in caught("triangles/central/first-wedge").test
 
 
@@ -125,7 +121,7 @@ def test_projecting_with_no_overlay(monkeypatch):
 
 def test_sparsifying_once_and_then_projecting(monkeypatch):
     def sampled_once(graph, coefficient, max_weight, source):
-        kept = numpy_generator(source.child("once")).random(graph.edge_count) < coefficient.rate
+        kept = numpy_generator(source).random(graph.edge_count) < coefficient.rate
         reweighted = Coefficient(jl.ALWAYS.rate, round(coefficient.rate**-0.5))
         return projecting.Ties.of(graph, reweighted, max_weight, source, kept)
 

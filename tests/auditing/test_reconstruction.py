@@ -8,8 +8,8 @@ from scipy import stats
 
 import hushgraph as hg
 from hushgraph.auditing import attackers
-from hushgraph.auditing.ceiling import ceiling, chance_of_recovering
 from hushgraph.auditing.gray_box import ExactProtocol, GrayBox, graph_0, graph_1, query_graph
+from hushgraph.auditing.reconstruction import ceiling, chance_of_recovering
 
 
 def secret_of(size, seed=0):
@@ -120,7 +120,7 @@ class Wordy(ExactProtocol):
     ("protocol", "secret", "options", "message"),
     [
         (object(), [[1]], {}, "no method randomize"),
-        (ExactProtocol, [[1]], {}, "Pass an instance"),
+        (hg.RandomizedResponseProtocol, [[1]], {}, "Pass an instance"),
         (Wordy(), [[1]], {}, "return a number"),
         (ExactProtocol(), [[1, 0]], {}, "n×n"),
         (ExactProtocol(), [[1], [0, 1]], {}, "square"),

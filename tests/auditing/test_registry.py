@@ -7,7 +7,7 @@ import hushgraph as hg
 from hushgraph.auditing.cases import QUICK_TRIALS
 from hushgraph.auditing.empirical import epsilon_bound
 from hushgraph.auditing.registry import CASES
-from hushgraph.cuts.methods import METHODS
+from hushgraph.mechanisms.cuts.methods import METHODS
 
 ADVICE = "Add a line for each to CASES in hushgraph/auditing/registry.py."
 
@@ -38,7 +38,7 @@ def test_names_are_distinct():
     assert len({case.name for case in CASES}) == len(CASES)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", [case for case in CASES if case.pair], ids=lambda case: case.name)
 def test_each_pair_differs_in_one_tie(case):
     first, second = map(pair_weights, case.pair)
     assert len(first.keys() ^ second.keys()) == 1

@@ -99,7 +99,7 @@ def test_the_lower_bounds(cli, folder):
         ("audit best", "--list"),
         ("audit --epsilon 2", "of your own"),
         ("audit rr --trials 0", "trials must be"),
-        ("audit idea:instance", "Name a function"),
+        ("audit idea:__name__", "must be a function"),
         ("audit idea:degree --graph ties.txt", "--tie A B"),
         ("audit idea:degree --tie 0 0", "two different nodes"),
         ("audit idea:degree --tie 0 z", "not on the roster"),

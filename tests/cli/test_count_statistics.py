@@ -3,9 +3,9 @@ import csv
 import pytest
 
 import hushgraph as hg
-from hushgraph.cli.count import STATISTICS
-from hushgraph.evaluation import protocols
+from hushgraph.mechanisms.catalog import CATALOG
 
+STATISTICS = [name.replace("_", "-") for name in CATALOG]
 GRAPH = ["ties.csv", "--nodes", "public", "--epsilon", "1000"]
 
 
@@ -76,9 +76,8 @@ def test_refusals_spend_nothing(cli, words, message):
     assert cli("count", "edges", *GRAPH, "--ledger", "budget.db").code == 2
 
 
-@pytest.mark.parametrize("name", [*protocols.STATISTICS, "summary"])
+@pytest.mark.parametrize("name", [*STATISTICS, "summary"])
 def test_every_statistic_is_evaluated(cli, name):
-    assert set(STATISTICS) == set(protocols.STATISTICS)
     rows = cli("evaluate", name, "ties.csv", "--epsilon", 1e5, "--trials", 2, "--json").json["rows"]
     assert rows[0]["relative_rmse"] < 0.01
     assert all(row.keys() == rows[0].keys() for row in rows)

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import hushgraph as hg
-from hushgraph.cuts.methods import METHODS
 from hushgraph.evaluation.cuts import CONTESTANTS
+from hushgraph.mechanisms.cuts.methods import METHODS
 
 EXACT = ("--epsilon", "1e6")
 RELEASE = ("release", "ties.csv", "--nodes", "staff.csv", *EXACT)

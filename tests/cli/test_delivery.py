@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import hushgraph as hg
-from hushgraph import writing
 from hushgraph.cli import summary
+from hushgraph.system import writing
 
 ROSTER, GROUPS = ["ties.csv", "--nodes", "staff.csv"], ["ties.csv", "--groups", "staff.csv"]
 PAY = ["--epsilon", "1", "--ledger", "budget.db"]
@@ -124,7 +124,7 @@ def test_a_run_that_stops_after_the_charge_says_what_was_spent(cli, monkeypatch,
     def stop(*_):
         raise error
 
-    monkeypatch.setattr("hushgraph.cuts.known.summed", stop)
+    monkeypatch.setattr("hushgraph.mechanisms.cuts.known.summed", stop)
     outcome = cli("table", *GROUPS, *PAY)
     assert outcome.code
     assert re.search("ε=1, δ=0 was spent from .* did not finish", outcome.err)
@@ -143,7 +143,7 @@ def test_rows_that_would_not_fit_in_memory_are_refused_unless_they_go_to_a_file(
     Path("many.mtx").write_text(
         "%%MatrixMarket matrix coordinate pattern symmetric\n200000 200000 1\n2 1\n"
     )
-    monkeypatch.setattr("hushgraph.memory.free_memory", lambda: (100 << 20, ""))
+    monkeypatch.setattr("hushgraph.system.memory.free_memory", lambda: (100 << 20, ""))
     command = ["count", "degrees", "many.mtx", "--nodes", "public", *PAY]
     assert "of memory" in cli(*command).err
     assert spends() == 0

@@ -3,7 +3,7 @@ import itertools
 import socket
 
 import pytest
-from studies import INVITATION
+from studies import INVITATION, running
 
 import hushgraph as hg
 from hushgraph.cli.invitations import read_contacts, read_invitation
@@ -164,3 +164,22 @@ def test_contacts_that_would_be_read_in_part_are_refused(tmp_path, text):
     (tmp_path / "file").write_text(text)
     with pytest.raises(hg.InputError, match="one contact a line"):
         read_contacts(tmp_path / "file", "ada")
+
+
+@pytest.mark.parametrize(
+    ("statistic", "shown"),
+    [
+        ("degrees", "ann        2"),
+        ("Degree-Distribution", "at least"),
+        ("four-cycles", "four-cycles"),
+    ],
+)
+def test_other_statistics_run_as_studies(cli, tmp_path, statistic, shown):
+    contacts = {"ann": ["bo", "di"], "bo": ["ann", "cy"], "cy": ["bo", "di"], "di": ["ann", "cy"]}
+    with running(tmp_path, contacts, statistic=statistic, rounds=None, epsilon=80) as study:
+        with pytest.raises(hg.InputError, match="not set to accept"):
+            study.participant("ann", max_epsilon=80).sync()
+        for node, own in contacts.items():
+            assert study.participant(node, own, statistic=statistic, max_epsilon=80).sync()
+    assert shown in cli("study", "result", tmp_path).out
+    assert cli("study", "result", tmp_path, "--json").json["answered"] == 4

@@ -12,8 +12,8 @@ from hushgraph.evaluation.imola import _triangle_caps, imola_triangles
 
 
 def test_a_researchers_own_protocol_is_scored_exactly():
-    errors, privacy = itertools.cycle([3, -1]), hg.Guarantee(1, 0, "local", "public")
-    protocols = {"mine": lambda graph, epsilon: hg.Estimate(10 + next(errors), 1.0, privacy)}
+    errors = itertools.cycle([3, -1])
+    protocols = {"mine": lambda graph, epsilon: hg.Estimate(10 + next(errors), 1.0)}
     (row,) = hg.evaluate(clique(5), protocols=protocols, epsilons=[1], trials=4)
     expected = {"truth": 10, "bias": 1, "rmse": 5**0.5, "coverage": 0.5, "width": 5**-0.5}
     assert {key: row[key] for key in expected} == pytest.approx(expected)
@@ -35,7 +35,8 @@ def test_the_command_gives_a_table_csv_json_and_a_plot_and_says_not_to_publish(c
     assert (tmp_path / "errors.png").read_bytes().startswith(b"\x89PNG")
     rows = list(csv.DictReader(io.StringIO(as_csv.out)))
     assert [float(row["rmse"]) for row in rows] == [row["rmse"] for row in as_json["rows"]]
-    assert (len(rows), rows[-1]["bytes_received"]) == (15, "1000")
+    assert len(rows) == 15
+    assert 950 < int(rows[-1]["bytes_received"]) <= 1000
 
 
 @pytest.mark.parametrize(

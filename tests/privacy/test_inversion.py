@@ -8,8 +8,7 @@ from scipy import stats
 
 from hushgraph import InsecureSeed
 from hushgraph.privacy import inversion
-from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
-from hushgraph.privacy.selection import select
+from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace, select
 
 pytestmark = pytest.mark.statistical
 

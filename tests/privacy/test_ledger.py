@@ -8,8 +8,7 @@ import pytest
 from graphs import clique
 
 import hushgraph as hg
-from hushgraph.privacy.guarantee import exact_epsilon
-from hushgraph.privacy.ledger import Cost
+from hushgraph.privacy.guarantee import Cost, exact_epsilon
 
 
 @pytest.fixture

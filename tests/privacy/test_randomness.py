@@ -1,6 +1,7 @@
 import copy
 import hmac
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -21,20 +22,26 @@ def test_draws_of_any_size_continue_one_aes_keystream():
     assert drawn == expected[: len(drawn)]
 
 
-def test_a_child_repeats_for_its_name_and_for_no_other():
-    def first(*name):
-        return Randomness(KEY).child(*name).bytes(16).tobytes()
+def test_no_child_or_task_repeats_a_stream():
+    source = Randomness(KEY)
+    streams = [source, source.child(), source.child(), source.child().child()]
+    drawn = [stream.bytes(16).tobytes() for stream in streams]
+    for _ in range(2):
+        draws = source.draws(lambda _, stream: stream.bytes(16).tobytes(), ["same"] * 3)
+        drawn += map(draws, range(3))
+        drawn.append(source.function()(np.arange(2)).tobytes())
+    assert len(set(drawn)) == len(drawn) == 12
 
-    assert first("a", 1) == first("a", 1)
-    names = [(), ("a",), ("a", 1), ("a1",), ("a", 12), ("a1", 2), ("1:a",)]
-    assert len({first(*name) for name in names} | {Randomness(KEY).bytes(16).tobytes()}) == 8
+
+def test_a_task_that_is_run_again_repeats_its_noise():
+    draws = Randomness.fresh().draws(lambda count, stream: stream.words(count).tolist(), [2, 2])
+    assert draws(0) == draws(0) != draws(1)
 
 
-def test_a_stream_in_use_cannot_be_copied():
-    source = Randomness.fresh()
-    source.words(1)
-    with pytest.raises(TypeError):
-        copy.deepcopy(source)
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_stream_cannot_be_copied(duplicate):
+    with pytest.raises(TypeError, match="repeat its noise"):
+        duplicate(Randomness.fresh())
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

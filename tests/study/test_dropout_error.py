@@ -7,7 +7,7 @@ and an honest 95% interval covers fewer than 52 of 60 runs once in 1,400.
 import numpy as np
 import pytest
 from graphs import plain_triangles, random_matrix
-from studies import PRIVACY, protocol_of, run_protocol
+from studies import protocol_of, result_of, run_protocol
 
 import hushgraph as hg
 
@@ -26,7 +26,7 @@ def test_the_count_is_unbiased_and_its_interval_is_honest(rounds, epsilon, leavi
     runs = (
         run_protocol(protocol, matrix, seed.next_stream(), present, stayed) for _ in range(RUNS)
     )
-    estimates = [protocol.estimate(reports, PRIVACY) for reports in runs]
+    estimates = [result_of(protocol, reports) for reports in runs]
     errors = np.array([e.value for e in estimates]) - plain_triangles(matrix[present][:, present])
     stated = np.array([e.std_error for e in estimates])
     assert abs(errors.mean()) < 4 * errors.std() / RUNS**0.5

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from studies import terms_for
 
-from hushgraph.local.plan import EARLIER_END_SHARE
+from hushgraph.mechanisms.triangles.client import EARLIER_END_SHARE
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
@@ -30,7 +30,7 @@ def protocol_with(terms):
 
 
 def plan_of(protocol):
-    return getattr(protocol, "_triangles", protocol).plan
+    return protocol.protocol.rounds[1][0].parameters
 
 
 def test_the_roster():
@@ -50,7 +50,7 @@ def test_the_parameters(vector):
     assert plan.response.flip_probability * 2**64 == int(vector["q·2⁶⁴"])
     assert round(plan.largest_term, 6) == vector["b"]
     assert plan.strides(np.array([position])) == vector["K"]
-    assert protocol.briefing_size(2, position) == vector["briefing bytes"]
+    assert protocol.broadcast_size(2, position) == vector["briefing bytes"]
 
 
 @pytest.mark.parametrize("vector", VECTORS["reports"])
@@ -60,9 +60,9 @@ def test_the_reports(vector, monkeypatch):
     monkeypatch.setattr(DiscreteLaplace, "sample", lambda _, n, __: np.zeros(n, np.int64))
     monkeypatch.setattr(SmoothNoise, "release", lambda _, f, L, __: secrets.extend([*f, *L]) or f)
     protocol, position = protocol_with(vector["terms"]), vector["p"]
-    tied = np.isin(np.arange(protocol.terms.size), vector["contacts"])
+    tied = np.isin(np.arange(protocol.size), vector["contacts"])
     briefing = bytes.fromhex("".join(vector["briefing"]))
-    assert len(briefing) == protocol.briefing_size(2, position)
+    assert len(briefing) == protocol.broadcast_size(2, position)
     first = protocol.randomize(1, position, tied, b"", Randomness.fresh())
     second = protocol.randomize(2, position, tied, briefing, Randomness.fresh())
     assert first.hex() == vector["round 1"]

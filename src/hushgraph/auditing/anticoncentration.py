@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from hushgraph.arrays import Floats
-from hushgraph.auditing.attackers import evaluate_queries, random_queries
-from hushgraph.auditing.checks import generator
-from hushgraph.checks import check_whole
+from hushgraph.auditing.attackers import choices_from, evaluate_queries, random_queries
+from hushgraph.errors import check_whole
 
 
 def exceeding_share(matrix: Floats, draws: int, choices: np.random.Generator) -> float:
@@ -29,7 +28,7 @@ def check_anticoncentration(
     """Measure that share on random and extreme matrices, beside the theorem's bound."""
     check_whole("size", size, 2, 256)
     check_whole("draws", draws, 1, 200_000)
-    choices = generator(seed)
+    choices = choices_from(seed)
     rows = []
     for name, matrix in _matrices(size, choices).items():
         density = np.count_nonzero(matrix) / size**2

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
+from hushgraph.errors import check_whole
 
 MAX_EXHAUSTIVE = 4
 _CANDIDATES_AT_ONCE = 256
@@ -69,3 +70,10 @@ def _fit(left: Floats, right: Floats, answers: Floats) -> tuple[Floats, float]:
     )
     solution, _, _, residual, *_ = lsqr(operator, answers, atol=1e-4)
     return solution.reshape(size, size), float(residual)
+
+
+def choices_from(seed: int | None) -> np.random.Generator:
+    """The source of an experiment's own choices, which protect nothing."""
+    if seed is not None:
+        check_whole("seed", seed, 0, 2**63)
+    return np.random.default_rng(seed)

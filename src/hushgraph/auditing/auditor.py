@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
-from hushgraph.auditing.checks import check_confidence
 from hushgraph.auditing.empirical import MAX_TRIALS, MIN_TRIALS, Audit, audit_pair
 from hushgraph.auditing.pair_search import SIZES, search_pairs
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
+from hushgraph.errors import InputError, check_confidence, check_whole
+from hushgraph.evaluation.own_protocols import (
+    OneRoundProtocol,
+    as_protocol,
+    is_protocol,
+    reports_of,
+)
+from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import Amount, exact_delta
 
 _MOST_NODES = 10_000
 
 
 def audit(
-    run: Callable[[Any], object],
+    run: Any,
     graph_a: Any = ...,
     graph_b: Any = ...,
     trials: int = 20_000,
@@ -36,6 +43,7 @@ def audit(
     run
         Called with one of the two inputs, as given. It returns all that an observer sees: numbers,
         text, estimates, or lists, arrays and dicts of them. Its runs must be independent.
+        Or a local protocol, as for `reconstruct`, of which all reports and the estimate are seen.
     graph_a, graph_b
         Neighbouring inputs, of any type. Leave both out to search small graphs for the pair that
         leaks most, which becomes the result's ``pair``. In a search an exception is an output.
@@ -52,8 +60,7 @@ def audit(
     >>> audit(lambda graph: graph.edge_count == 3, trials=200, sizes=[3]).pair[1].edge_count
     3
     """
-    if not callable(run):
-        raise InputError(f"run must be a function of one graph, not a {type(run).__name__}.")
+    run = observer(run)
     check_whole("trials", trials, MIN_TRIALS, MAX_TRIALS)
     check_confidence(confidence)
     slack = float(exact_delta(delta))
@@ -62,6 +69,26 @@ def audit(
     if graph_a is ... or graph_b is ... or sizes is not None:
         raise InputError("Give two neighbouring inputs and no sizes, or no input, for a search.")
     return audit_pair(run, (graph_a, graph_b), trials, slack, confidence)
+
+
+def observer(own: Any, epsilon: float | None = None, name: str = "run") -> Callable[[Any], object]:
+    """A function of one graph, from a protocol or a function. Either gets ε if it needs it."""
+    if is_protocol(own):
+        return partial(_transcript, as_protocol(own, epsilon))
+    if not callable(own):
+        raise InputError(
+            f"{name} must be a function of one graph or a protocol, not a {type(own).__name__}."
+        )
+    wanted = inspect.signature(own).parameters.get("epsilon") if inspect.isfunction(own) else None
+    if epsilon is not None and wanted and wanted.default is wanted.empty:
+        return partial(own, epsilon=epsilon)
+    return own
+
+
+def _transcript(protocol: OneRoundProtocol, graph: Graph) -> dict[str, Any]:
+    check_graph(graph)
+    reports = reports_of(protocol, graph)
+    return {"reports": reports, "estimate": protocol.estimate(reports)}
 
 
 def _checked_sizes(sizes: Iterable[int] | None) -> list[int]:

@@ -10,9 +10,9 @@ from typing import Any
 
 import hushgraph as hg
 from hushgraph.auditing.auditor import audit
-from hushgraph.auditing.checks import check_confidence
 from hushgraph.auditing.empirical import Audit
 from hushgraph.auditing.neighbours import Pair
+from hushgraph.errors import check_confidence
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import InsecureSeed
 
@@ -55,7 +55,7 @@ class Case:
 
 def public(
     name: str,
-    pair: Pair,
+    pair: Pair | None,
     *arguments: Any,
     see: Callable[[Any], object] | None = None,
     epsilon: int | Fraction = EPSILON,

@@ -16,7 +16,7 @@ from hushgraph.auditing.neighbours import Pair, describe, ties_of
 from hushgraph.auditing.outputs import Parts, flatten
 from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import Kind, Proposal, propose
-from hushgraph.tasks import with_progress
+from hushgraph.system.workers import with_progress
 
 Input = TypeVar("Input")
 

@@ -7,25 +7,15 @@ From Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Diff
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Protocol
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
-from hushgraph.tasks import with_progress
+from hushgraph.evaluation.own_protocols import OneRoundProtocol
+from hushgraph.system.workers import with_progress
 
 _REPEATS_OF_THE_WHOLE = 32
-
-
-class OneRoundProtocol(Protocol):
-    """A noninteractive local protocol that counts triangles on the nodes 0 to n − 1."""
-
-    def randomize(self, node: int, neighbors: Ints, n: int, /) -> Any:
-        """The local randomizer: one node's report, of any type."""
-
-    def estimate(self, reports: Sequence[Any], /) -> float:
-        """The postprocessing: the count, from one report of each node, in order."""
 
 
 def query_graph(secret: Bools, rows: Bools, columns: Bools) -> Bools:
@@ -80,7 +70,7 @@ class GrayBox:
         reports += [randomize(node, view.copy(), 3 * n) for node in range(2 * n, 3 * n)]
         count = self._protocol.estimate(reports)
         try:
-            return float(count) / n
+            return float(getattr(count, "value", count)) / n
         except (TypeError, ValueError):
             raise InputError(
                 f"The protocol's estimate is a {type(count).__name__}. Have it return a number."

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from hushgraph.arrays import Bools
-from hushgraph.auditing.neighbours import FIRST, SECOND
+from hushgraph.auditing.cases import Case
+from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.outputs import published, unpacked
-from hushgraph.cuts.releases.base import Release
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.sampling import sample_starts
-from hushgraph.local.briefing import Briefing, PairBits, PairSample
-from hushgraph.local.estimators.one_round import estimate_triangles, estimate_variance
-from hushgraph.local.plan import FULL_WEIGHT, TwoRoundPlan
-from hushgraph.local.randomizers.triangle_counts import randomize_counts
-from hushgraph.local.runs.one_round import collect_pairs, owned_ties
-from hushgraph.local.runs.two_rounds import run_two_rounds
-from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
+from hushgraph.mechanisms.local.pair_bits import DerivedBits
+from hushgraph.mechanisms.local.protocol import Contacts, LocalProtocol, Randomizer, Reports
+from hushgraph.mechanisms.local.simulation import Simulation
+from hushgraph.privacy.guarantee import NO_GUARANTEE
+from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.results.releases.base import Release
+from hushgraph.study.protocols import Wire
 
 
 def whole_release(release: Release) -> dict[str, Any]:
@@ -33,48 +34,69 @@ def whole_release(release: Release) -> dict[str, Any]:
     }
 
 
-def one_round_reports(epsilon: Fraction, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
-    """Every node's pair bits, padding included, and what the collector makes of them."""
-    response = RandomizedResponse.at(epsilon)
-    noisy = collect_pairs(owned_ties(graph), response, seed.next_stream())
-    return {
-        "pair bits": unpacked(noisy.bands[0].words[:, 0]),
-        "estimate": [estimate_triangles(noisy, response), estimate_variance(noisy, response)],
-    }
+def transcript(name: str, pair: Pair, protocol: LocalProtocol[Any]) -> Case:
+    """Audit every report of a simulation, and what the collector makes of them."""
+
+    def observe(graph: Graph, seed: InsecureSeed) -> object:
+        recorder = _Recorder.of(protocol, graph, Job(seed.next_stream(), NO_GUARANTEE))
+        return {"result": protocol.collect(recorder), **recorder.seen}
+
+    return Case(name, pair, observe, float(protocol.cost.epsilon))
 
 
-class LoosePlan(TwoRoundPlan):
-    """The plan of a very large roster, at a size that can be audited."""
+def replies(name: str, pair: Pair, randomizer: Randomizer, lie: Callable[[int], bytes]) -> Case:
+    """Audit the reports of the first node and the last, if each position is told its ``lie``."""
 
-    @property
-    def has_tight_bounds(self) -> bool:
-        """Never."""
-        return False
+    def observe(graph: Graph, seed: InsecureSeed) -> object:
+        job, sent = Job(seed.next_stream(), NO_GUARANTEE), {}
+        for end, (position, tied) in _ends(graph).items():
+            told = randomizer.decode_broadcast(lie(position), position)
+            sent[end] = randomizer.randomize(Contacts.of_device(position, tied), told, job)
+        return sent
 
-
-def two_round_reports(plan: TwoRoundPlan, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
-    """Every report of both rounds, and what the collector makes of them."""
-    transcript = run_two_rounds(owned_ties(graph), plan, seed.next_stream())
-    return {
-        "pair bits": _all_bits(transcript.pairs, graph.size),
-        "counts": transcript.counts,
-        "loads": transcript.loads,
-        "estimate": transcript.estimate(),
-    }
+    return Case(name, pair, observe, float(randomizer.epsilon))
 
 
-def reply_to_lie(plan: TwoRoundPlan, told: int, graph: Graph, seed: InsecureSeed) -> dict[str, Any]:
-    """The last node's reply in round 2, if each byte of its noisy pairs is ``told``."""
-    last = graph.size - 1
-    stride = int(plan.strides(np.array([last]))[0])
-    content = np.full(sample_starts(last, stride, 0)[-1], told, dtype=np.uint8)
-    weights = np.full(graph.size, FULL_WEIGHT, dtype=np.uint8)
-    briefing = Briefing(weights, np.zeros(1, np.int64), PairSample(last, stride, 0, content))
-    owned = owned_ties(graph).block(last, graph.size)
-    count, load = randomize_counts(last, owned, plan, briefing, seed.next_stream())
-    return {"count": count, "load": load}
+def uploads(name: str, pair: Pair, wire: Wire) -> Case:
+    """Audit the bytes that the first node and the last send, if every bit of a broadcast is set."""
+
+    def observe(graph: Graph, seed: InsecureSeed) -> object:
+        sent = {}
+        for round, parts in enumerate(wire.protocol.rounds, 1):
+            for end, (position, tied) in _ends(graph).items():
+                lie = b"\xff" * wire.broadcast_size(round, position)
+                report = wire.randomize(round, position, tied, lie, seed.next_stream())
+                # Any pair bits come first, and then the numbers.
+                layout = np.dtype([field[:2] for part in parts for field in part.fields(position)])
+                numbers = report[len(report) - layout.itemsize :]
+                values = np.frombuffer(numbers, layout).item() if numbers else ()
+                sent[f"{end}, round {round}"] = {
+                    "bytes": report,
+                    **dict(zip(layout.names or (), values, strict=True)),
+                }
+        return sent
+
+    return Case(name, pair, observe, float(wire.protocol.cost.epsilon))
 
 
-def _all_bits(pairs: PairBits, size: int) -> Bools:
-    later, earlier = np.tril_indices(size, -1)
-    return pairs.bits(later << 32 | earlier, np.arange(size))
+@dataclass
+class _Recorder(Simulation):
+    seen: dict[str, Any] = field(default_factory=dict)
+
+    def answer(self, round: int, told: list[tuple[Randomizer, Any]]) -> tuple[Reports, Bools]:
+        reports, answered = super().answer(round, told)
+        for name, values in reports.items():
+            if isinstance(values, NoisyGraph):
+                values = unpacked(values.bands[0].words[:, 0])  # with their padding
+            elif isinstance(values, DerivedBits):
+                later, earlier = np.tril_indices(len(answered), -1)
+                values = values.bits(later << 32 | earlier, np.arange(len(answered)))
+            self.seen[f"{name}, round {round}"] = values
+        return reports, answered
+
+
+def _ends(graph: Graph) -> dict[str, tuple[int, Bools]]:
+    ties = np.zeros((graph.size, graph.size), dtype=bool)
+    ties[graph.roster.positions[graph.low], graph.roster.positions[graph.high]] = True
+    ties |= ties.T
+    return {"first": (0, ties[0]), "last": (graph.size - 1, ties[-1])}

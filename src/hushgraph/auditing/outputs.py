@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Words
-from hushgraph.cuts.releases.base import Release
 from hushgraph.errors import InputError
+from hushgraph.results.releases.base import Release
 
 Parts: TypeAlias = dict[str, NDArray[Any]]
 

@@ -18,7 +18,7 @@ from hushgraph.auditing.search import differences
 from hushgraph.auditing.small_pairs import MOST_FOR_ALL_SHAPES, candidates
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.tasks import with_progress
+from hushgraph.system.workers import with_progress
 
 SIZES = (3, 4, 5, 6, 40)
 _LEAST_RUNS = 32

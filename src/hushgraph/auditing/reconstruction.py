@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,11 +12,10 @@ from numpy.typing import ArrayLike
 
 from hushgraph.arrays import Bools
 from hushgraph.auditing import attackers
-from hushgraph.auditing.ceiling import ceiling, chance_of_recovering
-from hushgraph.auditing.checks import check_confidence, generator
-from hushgraph.auditing.gray_box import GrayBox, OneRoundProtocol
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
+from hushgraph.auditing.attackers import choices_from
+from hushgraph.auditing.gray_box import GrayBox
+from hushgraph.errors import InputError, check_confidence, check_whole
+from hushgraph.evaluation.own_protocols import OneRoundProtocol, as_protocol
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 
 Attacker = Literal["least-squares", "exhaustive"]
@@ -78,7 +79,7 @@ class Reconstruction:
 
 
 def reconstruct(
-    protocol: OneRoundProtocol,
+    protocol: OneRoundProtocol | Callable[..., OneRoundProtocol],
     secret: ArrayLike,
     *,
     epsilon: Amount | None = None,
@@ -94,6 +95,7 @@ def reconstruct(
     ----------
     protocol
         Has ``randomize(node, neighbors, n) -> report`` and ``estimate(reports) -> float``.
+        A class, or a function that makes a protocol, is given ``epsilon`` if it takes that.
     secret
         An n×n array of bits. The graphs have 3n nodes.
     epsilon, delta
@@ -113,7 +115,7 @@ def reconstruct(
     >>> reconstruct(ExactProtocol(), [[1, 0], [1, 1]], seed=0).fraction_correct
     1.0
     """
-    _check_protocol(protocol)
+    made = as_protocol(protocol, epsilon)
     bits = _checked_secret(secret)
     size = len(bits)
     if attacker not in ("least-squares", "exhaustive"):
@@ -130,9 +132,9 @@ def reconstruct(
     claim = None if epsilon is None else float(exact_epsilon(epsilon)), float(exact_delta(delta))
 
     # A child stream, which is apart from a secret that the caller drew from the same seed.
-    choices = generator(seed).spawn(1)[0]
+    choices = choices_from(seed).spawn(1)[0]
     mask = np.zeros_like(bits) if epsilon is None else choices.random(bits.shape) < 0.5
-    guess, asked = _attack(GrayBox(protocol, bits ^ mask), attacker, batches, choices)
+    guess, asked = _attack(GrayBox(made, bits ^ mask), attacker, batches, choices)
     return Reconstruction(bits, guess ^ mask, asked, *claim, confidence)
 
 
@@ -155,17 +157,6 @@ def _attack(
     return guess, len(answers)
 
 
-def _check_protocol(protocol: object) -> None:
-    if isinstance(protocol, type):
-        raise InputError(f"The protocol is a class. Pass an instance: {protocol.__name__}(...).")
-    for method in ("randomize", "estimate"):
-        if not callable(getattr(protocol, method, None)):
-            raise InputError(
-                f"The protocol has no method {method}. It needs randomize(node, neighbors, n) "
-                "and estimate(reports)."
-            )
-
-
 def _checked_secret(secret: ArrayLike) -> Bools:
     try:
         array = np.array(secret, dtype=float)
@@ -184,3 +175,29 @@ def ring_secret(size: int) -> Bools:
     """A secret of rings, in which the eye can tell how much came back."""
     row, column = np.indices((size, size)) / size
     return np.hypot(row - 0.4, column - 0.35) * 7 % 2 < 1
+
+
+def ceiling(epsilon: float, delta: float = 0.0) -> float:
+    """The highest expected share, if the protocol is (ε, δ)-private and so the attack (2ε, 2δ)."""
+    return min(1 - (1 - 2 * delta) * _least_error(epsilon), 1)
+
+
+def chance_of_recovering(correct: int, bits: int, epsilon: float, delta: float = 0.0) -> float:
+    """Bound the probability of this many right guesses or more, if the claim is true.
+
+    The guesses may depend on each other in any way. At δ=0, whatever the output and the earlier
+    bits, the next guess is right with probability at most the ceiling, so a binomial tail is a
+    bound. The term for δ is that of Steinke, Nasr and Jagielski, "Privacy Auditing with One (1)
+    Training Run" (2023).
+    """
+    from scipy.special import bdtr
+
+    # tails[i] is the binomial probability of correct − i or more.
+    tails = bdtr(np.arange(bits - correct, bits + 1), bits, _least_error(epsilon))
+    steepest = np.max((tails[1:] - tails[0]) / np.arange(1, len(tails)), initial=0)
+    return min(float(tails[0] + 2 * bits * 2 * delta * steepest), 1)
+
+
+def _least_error(epsilon: float) -> float:
+    odds = math.exp(-2 * epsilon)
+    return odds / (1 + odds)

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hushgraph.auditing.checks import generator
+from hushgraph.auditing.attackers import choices_from
 from hushgraph.auditing.gray_box import query_graph
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
+from hushgraph.errors import InputError, check_whole
 from hushgraph.evaluation.trials import evaluate
 from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.triangles.statistics import triangles
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.statistics.triangles import triangles
 
 MAX_PARTIES = 4096
 SIZES = (16, 32, 64, 128, 256, 512)
@@ -56,7 +55,7 @@ def measure_summation(
     """The error of sums through our two-round protocol, beside √n/ε and randomized response's."""
     _check(sizes, trials)
     direct = RandomizedResponse.at(exact_epsilon(epsilon)).variance
-    choices, noise = generator(seed), InsecureSeed(seed)
+    choices, noise = choices_from(seed), InsecureSeed(seed)
 
     def count(graph: Graph) -> float:
         return triangles(graph, epsilon=epsilon, model="local", rounds=2, insecure_seed=noise).value
@@ -83,7 +82,7 @@ def measure_bounds(
 ) -> list[dict[str, Any]]:
     """Each local protocol's error on each hard graph of 3n nodes, beside n² and n^1.5/ε."""
     _check(sizes, trials)
-    amount, choices = float(exact_epsilon(epsilon)), generator(seed)
+    amount, choices = float(exact_epsilon(epsilon)), choices_from(seed)
     return [
         {
             "graph": name,

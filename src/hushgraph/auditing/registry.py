@@ -1,14 +1,14 @@
 """Every mechanism that we ship, with its claim, its hardest pair and what an observer sees.
 
-To add one, add a line to `CASES`. A test fails while a spending function or a release method has
-none, and both `hushgraph audit` and the quick audit among the tests run whatever is listed.
+A statistic of the catalog that has no case gets a search over small graphs. For anything else add a
+line to `CASES`: a test fails while a spending function or a release method has none.
+Both `hushgraph audit` and the quick audit among the tests run whatever is listed.
 Claim an ε of 3 or less, since the quick audit can't prove a loss above 4.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import hushgraph as hg
@@ -16,10 +16,9 @@ from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.statistic_cases import STATISTIC_CASES
-from hushgraph.auditing.study_cases import STUDY_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.mechanisms.catalog import CATALOG, find_statistic
 from hushgraph.privacy.randomness import InsecureSeed
 
 
@@ -49,56 +48,12 @@ def _twice(graph: Graph, seed: InsecureSeed) -> object:
     ]
 
 
-def two_rounds(variant: str, plan: TwoRoundPlan) -> list[Case]:
-    """Audit a plan's transcript, and a node's reply to a collector who invents the noisy graph.
-
-    Told of a clique, a node with all ties moves its count the most, and one with a single other
-    tie moves the width of its noise the most. A reply may spend only the shares of round 2.
-    """
-    name = f"triangles/{variant}"
-    hub, leaf = (neighbours.last_node(plan.size, others) for others in (plan.size, 1))
-    share = float(plan.count_noise.epsilon + plan.load_epsilon)
-    lies = {"clique": (hub, 0xFF), "clique-leaf": (leaf, 0xFF), "empty": (hub, 0)}
-    return [
-        Case(
-            f"{name}/reports", hub, partial(observers.two_round_reports, plan), float(plan.epsilon)
-        ),
-        *(
-            Case(f"{name}/told-{lie}", pair, partial(observers.reply_to_lie, plan, told), share)
-            for lie, (pair, told) in lies.items()
-        ),
-    ]
-
-
-def small_shares(plan: TwoRoundPlan) -> list[Case]:
-    """Audit alone, under a large ε, the report whose share is too small to show in a sum."""
-    pair = neighbours.last_node(plan.size, 1)
-    return [
-        Case(
-            "triangles/two-rounds/load",
-            pair,
-            lambda graph, seed: observers.reply_to_lie(plan, 0, graph, seed)["load"],
-            float(plan.load_epsilon),
-        ),
-    ]
-
-
 _LONE, _HEAVY = neighbours.lone_tie(), neighbours.heavy_tie()
 _GROUPS = {node: node % 2 for node in range(6)}
 _CROSSING = [[FIRST], [SECOND]]
 
 CASES = [
-    public("triangles/central", neighbours.shared_neighbours()),
-    public("triangles/central/first-wedge", neighbours.first_wedge(), epsilon=2),
-    public("triangles/one-round", neighbours.shared_neighbours(3), model="local", rounds=1),
-    Case("triangles/one-round/reports", _LONE, partial(observers.one_round_reports, EPSILON)),
-    public("triangles/two-rounds", neighbours.last_node(3, 1), model="local", rounds=2, epsilon=3),
-    *two_rounds("two-rounds", TwoRoundPlan(12, 2 * EPSILON)),
-    *small_shares(TwoRoundPlan(4, 50 * EPSILON)),
-    *two_rounds("loose-bounds", observers.LoosePlan(12, 2 * EPSILON)),
-    *two_rounds("max-download", TwoRoundPlan(48, 2 * EPSILON, max_download=144)),
     *STATISTIC_CASES,
-    *STUDY_CASES,
     public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),
@@ -125,6 +80,13 @@ CASES = [
     release("jl-sparsified", _LONE, "global", delta=DELTA, rows=4, rate=0.25, sparsifier="global"),
     release("mwem", neighbours.lone_tie(4), workload=[[FIRST], [2]], rounds=1, epsilon=2),
     release("exponential", neighbours.lone_tie(3), epsilon=2),
+]
+
+CASES += [
+    public(f"{name}/{model}", None, model=model)
+    for name in CATALOG
+    if not any(case.name.startswith(f"{name}/") for case in CASES)
+    for _, model in find_statistic(name).plans
 ]
 
 

@@ -13,7 +13,7 @@ from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
     from hushgraph.cli.delivery import Delivery
-    from hushgraph.estimate import Estimate
+    from hushgraph.results.estimate import Estimate
     from hushgraph.results.table import GroupTable
 
 Style = Literal["table", "csv", "json"]
@@ -69,7 +69,7 @@ def answer_rows(
     names: Sequence[Mapping[str, str]], answers: "Sequence[Estimate]", joint: bool
 ) -> list[dict[str, Any]]:
     """Put each answer beside its names. An unknown error or interval is None."""
-    from hushgraph.cuts.releases.joint import joint_intervals
+    from hushgraph.results.estimate import joint_intervals
 
     intervals = joint_intervals(answers) if joint else [answer.interval() for answer in answers]
     return [

@@ -1,6 +1,5 @@
 """`hushgraph attack`, and the commands of `evaluate` that measure the lower bounds."""
 
-import inspect
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated, Any, Literal
@@ -9,7 +8,6 @@ import typer
 
 from hushgraph.cli.answers import check_output
 from hushgraph.cli.evaluate import PlotFile, Seed, Trials
-from hushgraph.cli.loading import load_object
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import Rows, print_table
 from hushgraph.errors import InputError
@@ -21,6 +19,10 @@ _Epsilon = Annotated[float, typer.Option(help="The protocols' ε.")]
 _Sizes = Annotated[
     list[int] | None, typer.Option("--size", help="An n, for 3n nodes. Repeat for several.")
 ]
+_OURS = {
+    "rr": "hushgraph:RandomizedResponseProtocol",
+    "exact": "hushgraph.auditing.gray_box:ExactProtocol",
+}
 
 
 def attack(
@@ -51,7 +53,7 @@ def attack(
 ) -> None:
     """Recover a made-up secret through a one-round triangle protocol."""
     from hushgraph.auditing.reconstruction import MAX_SIZE, reconstruct, ring_secret
-    from hushgraph.checks import check_whole
+    from hushgraph.errors import check_whole
     from hushgraph.plots.lower_bounds import plot_reconstruction
 
     check_output(False, as_json, plot, overwrite=True)
@@ -83,31 +85,12 @@ def attack(
 
 
 def _protocol(name: str, epsilon: float | None, seed: int | None) -> Any:
-    if name == "rr":
-        from hushgraph.local.adapter import RandomizedResponseProtocol
-        from hushgraph.privacy.randomness import InsecureSeed
+    from hushgraph.evaluation.own_protocols import as_protocol, load_object
+    from hushgraph.privacy.randomness import InsecureSeed
 
-        noise = None if seed is None else InsecureSeed(seed)
-        return RandomizedResponseProtocol(epsilon or 0, insecure_seed=noise)
-    if name == "exact":
-        name = "hushgraph.auditing.gray_box:ExactProtocol"
-    if ":" not in name:
+    if ":" not in (name := _OURS.get(name, name)):
         raise InputError(f"There is no protocol {name!r}. Give rr, exact, or module:object.")
-    found = load_object(name)
-    if not inspect.isclass(found) and not inspect.isfunction(found):
-        return found
-    signature = inspect.signature(found)
-    given = (
-        {"epsilon": epsilon} if epsilon is not None and "epsilon" in signature.parameters else {}
-    )
-    try:
-        signature.bind(**given)
-    except TypeError as error:
-        raise InputError(
-            f"Can't make a protocol from {name}: {error}. Name an instance, or give --epsilon if "
-            "that is its one argument."
-        ) from None
-    return found(**given)
+    return as_protocol(load_object(name), epsilon, None if seed is None else InsecureSeed(seed))
 
 
 def bounds(

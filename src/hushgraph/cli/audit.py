@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hushgraph.cli.attack import Confidence, FreshSeed
-from hushgraph.cli.loading import load_object
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import print_table
 from hushgraph.errors import InputError
@@ -24,7 +23,7 @@ def audit(
         typer.Argument(
             metavar="MECHANISM",
             help="Ours, by a name or a part of one from --list (default: all). Or your function "
-            "of a graph, as module:function.",
+            "of a graph or your local protocol, as module:object.",
         ),
     ] = None,
     trials: Annotated[
@@ -120,11 +119,12 @@ def _print_search(row: dict[str, Any]) -> None:
 def _own_case(
     name: str, pair: "Pair | None", epsilon: float | None, delta: float, sizes: list[int] | None
 ) -> "Case":
+    from hushgraph.auditing.auditor import observer
     from hushgraph.auditing.cases import Case
+    from hushgraph.evaluation.own_protocols import load_object
 
-    if not callable(function := load_object(name)):
-        raise InputError(f"{name} is a {type(function).__name__}. Name a function of one graph.")
-    return Case(name, pair, lambda graph, _: function(graph), epsilon, delta, sizes or None)
+    run = observer(load_object(name), epsilon, name)
+    return Case(name, pair, lambda graph, _: run(graph), epsilon, delta, sizes or None)
 
 
 def _pair(path: Path | None, tie: tuple[str, str] | None) -> "Pair | None":

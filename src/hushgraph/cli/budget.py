@@ -9,7 +9,7 @@ from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from hushgraph.privacy.ledger import Cost
+    from hushgraph.privacy.guarantee import Cost
 
 app = typer.Typer(help="Keep a privacy budget that refuses to be overspent.", no_args_is_help=True)
 

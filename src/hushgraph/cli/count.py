@@ -1,5 +1,7 @@
 """`hushgraph count`."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,31 +15,19 @@ from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_j
 from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
 from hushgraph.cli.tables import print_table
 from hushgraph.errors import InputError
+from hushgraph.mechanisms.catalog import CATALOG, find_statistic, listed, statistic_name
 
 if TYPE_CHECKING:
-    from hushgraph.estimate import Estimate
-    from hushgraph.results.tabular import Tabular
+    from hushgraph.results.base import Tabular
+    from hushgraph.results.estimate import Estimate
 
-# Each is the name of a public function, with the options that only it takes.
-STATISTICS = {
-    "triangles": ("rounds", "max_download"),
-    "edges": ("rounds",),
-    "stars": ("k", "rounds"),
-    "transitivity": ("rounds",),
-    "four-cycles": ("rounds",),
-    "degrees": (),
-    "degree-distribution": (),
-    "core-numbers": ("method",),
-    "densest-subgraph": ("method",),
-}
-# Those with up to a row for each node. A densest subgraph seldom has more than a tenth of them.
-_BYTES_A_PRINTED_ROW = {"degrees": 600, "core-numbers": 600, "densest-subgraph": 64}
-_OTHER_NAMES = {"4-cycles": "four-cycles", "cores": "core-numbers", "k-stars": "stars"}
+# For results with up to a row for each node. A densest subgraph seldom has over a tenth of them.
+_BYTES_A_PRINTED_ROW = {"NodeValues": 600, "Subgraph": 64}
 
 
 @reads_graph()
 def count(
-    statistic: Annotated[str, typer.Argument(metavar="STATISTIC", help=", ".join(STATISTICS))],
+    statistic: Annotated[str, typer.Argument(metavar="STATISTIC", help=listed(CATALOG))],
     source: GraphInput,
     epsilon: Epsilon,
     model: ModelOption = "central",
@@ -61,48 +51,41 @@ def count(
     from hushgraph.privacy.guarantee import exact_epsilon
 
     name = statistic_name(statistic)
-    options = _own_options(name, k=k, rounds=rounds, max_download=max_download, method=method)
+    function = getattr(hushgraph, name)
+    options = _own_options(
+        function, k=k, rounds=rounds, max_download=max_download, method=method, cluster=cluster
+    )
     exact_epsilon(epsilon)
     check_csv(out, overwrite, source, ledger)
-    function = getattr(hushgraph, name.replace("-", "_"))
-    title = f"{k or 2}-stars" if name == "stars" else name
+    title = f"{k or 2}-stars" if name == "stars" else listed([name])
     with Delivery(ledger, out, overwrite) as delivery:
         graph = source.load()
-        if name in _BYTES_A_PRINTED_ROW:
+        if printed := _BYTES_A_PRINTED_ROW.get(find_statistic(name).result.__name__):
             text = label_bytes(graph.nodes) + 12 * graph.size
-            a_row = 64 if out or as_json else _BYTES_A_PRINTED_ROW[name]
+            a_row = 64 if out or as_json else printed
             whole_text = 0 if out and not as_json else 3 * text
             delivery.expect(stored=text, memory=a_row * graph.size + whole_text)
-        result = function(
-            graph, epsilon=epsilon, model=model, cluster=cluster, ledger=delivery, **options
-        )
+        result = function(graph, epsilon=epsilon, model=model, ledger=delivery, **options)
         delivery.hand_over(
             result,
             lambda file: write_csv(file, _columns(title, result)),
-            lambda path: _show(title, result, path, as_json),
+            lambda path: show_result(title, result, path, as_json),
         )
 
 
-def statistic_name(text: str) -> str:
-    """Find a statistic, whatever the letter case, and with underscores or hyphens."""
-    name = text.lower().replace("_", "-")
-    if (name := _OTHER_NAMES.get(name, name)) not in STATISTICS:
-        raise InputError(f"There is no statistic {text!r}. Choose from {', '.join(STATISTICS)}.")
-    return name
-
-
-def _own_options(name: str, **options: Any) -> dict[str, Any]:
+def _own_options(function: Callable[..., Any], **options: Any) -> dict[str, Any]:
     given = {option: value for option, value in options.items() if value is not None}
     for option in given:
-        if option not in STATISTICS[name]:
+        if option not in inspect.signature(function).parameters:
             raise InputError(
-                f"--{option.replace('_', '-')} does not apply to {name}. Leave it out."
+                f"--{listed([option])} does not apply to {listed([function.__name__])}. "
+                "Leave it out."
             )
     return given
 
 
 def _columns(name: str, result: "Estimate | Tabular") -> dict[str, Any]:
-    from hushgraph.estimate import Estimate
+    from hushgraph.results.estimate import Estimate
 
     if not isinstance(result, Estimate):
         return result.columns()
@@ -111,8 +94,9 @@ def _columns(name: str, result: "Estimate | Tabular") -> dict[str, Any]:
     return {key: [value] for key, value in {"statistic": name, **row}.items()}
 
 
-def _show(name: str, result: "Estimate | Tabular", out: Path | None, as_json: bool) -> None:
-    from hushgraph.estimate import Estimate
+def show_result(name: str, result: "Estimate | Tabular", out: Path | None, as_json: bool) -> None:
+    """Print an estimate, or columns. Those that went to the file ``out`` are left out."""
+    from hushgraph.results.estimate import Estimate
 
     if isinstance(result, Estimate):
         print_estimate(name, result, as_json=as_json)

@@ -22,7 +22,7 @@ from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import CsvFlag
 
 if TYPE_CHECKING:
-    from hushgraph.cuts.releases.base import Release
+    from hushgraph.results.releases.base import Release
 
 MaxWeight = Annotated[
     float | None,
@@ -51,7 +51,7 @@ def table(
     If you know the groups now, this is far more accurate than a release.
     """
     from hushgraph.cli.delivery import Delivery
-    from hushgraph.cuts.known import group_table
+    from hushgraph.mechanisms.cuts.known import group_table
     from hushgraph.privacy.guarantee import exact_epsilon
 
     exact_epsilon(epsilon)
@@ -107,10 +107,10 @@ def release(
     If you know the groups now, use `table`: its error is far lower.
     """
     from hushgraph.cli.delivery import Delivery, label_bytes
-    from hushgraph.cuts.methods import release_cuts
     from hushgraph.files import read_groups
+    from hushgraph.mechanisms.cuts.methods import release_cuts
     from hushgraph.privacy.guarantee import exact_epsilon
-    from hushgraph.writing import check_destination
+    from hushgraph.system.writing import check_destination
 
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, source.nodes, workload, ledger])

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from hushgraph.cli.options import open_ledger
-from hushgraph.disks import reserved
 from hushgraph.errors import InputError
-from hushgraph.memory import in_units, require_bytes
-from hushgraph.privacy.ledger import Cost
-from hushgraph.privacy.spending import UNTRACKED
-from hushgraph.writing import drafted, new_file, take_free_name
+from hushgraph.mechanisms.releasing import UNTRACKED
+from hushgraph.privacy.guarantee import Cost
+from hushgraph.system.disks import reserved
+from hushgraph.system.memory import in_units, require_bytes
+from hushgraph.system.writing import drafted, new_file, take_free_name
 
 Writer = Callable[[IO[bytes]], object]
 

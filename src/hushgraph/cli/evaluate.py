@@ -2,17 +2,18 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hushgraph.cli.answers import check_output
-from hushgraph.cli.count import STATISTICS
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.cli.tables import CsvFlag, Rows, print_csv, print_table
 from hushgraph.errors import InputError
+from hushgraph.mechanisms.catalog import CATALOG, listed
 
 if TYPE_CHECKING:
     from hushgraph.graph.model import Graph
@@ -73,7 +74,10 @@ def statistic_command(statistic: str) -> Callable[..., None]:
             list[float] | None, typer.Option(help="Repeat for several.  [default: 0.5, 1, 2]")
         ] = None,
         protocol: Annotated[
-            list[str] | None, typer.Option(help="Repeat for several.  [default: all]")
+            list[str] | None,
+            typer.Option(
+                help="A name, or your own as module:object. Repeat for several.  [default: all]"
+            ),
         ] = None,
         max_download: Annotated[
             list[int] | None,
@@ -92,16 +96,17 @@ def statistic_command(statistic: str) -> Callable[..., None]:
         from hushgraph.plots.errors import plot_errors
 
         check_output(as_csv, as_json, plot, overwrite=True)
-        rows = evaluate(
-            graph_or_lookalike(source, size, mean_degree, clustering),
-            statistic,
-            protocols=protocol or None,
-            epsilons=epsilon or (0.5, 1, 2),
-            max_downloads=max_download or (),
-            k=k,
-            trials=trials,
-            seed=seed,
-        )
+        with redirect_stdout(sys.stderr):  # a protocol may print
+            rows = evaluate(
+                graph_or_lookalike(source, size, mean_degree, clustering),
+                statistic,
+                protocols=protocol or None,
+                epsilons=epsilon or (0.5, 1, 2),
+                max_downloads=max_download or (),
+                k=k,
+                trials=trials,
+                seed=seed,
+            )
         print_rows(rows, _FORMATS | {"seconds": ".4f"}, as_csv, as_json)
         if plot:
             plot_errors(rows).savefig(plot)
@@ -109,11 +114,13 @@ def statistic_command(statistic: str) -> Callable[..., None]:
     return command
 
 
-for _name in STATISTICS:
+for _name in CATALOG:
     _command = statistic_command(_name)
-    app.command(_name, help=f"Compare the protocols for {_name.replace('-', ' ')}.")(_command)
-    if "-" in _name:
-        app.command(_name.replace("-", "_"), hidden=True)(_command)
+    app.command(listed([_name]), help=f"Compare the protocols for {_name.replace('_', ' ')}.")(
+        _command
+    )
+    if "_" in _name:
+        app.command(_name, hidden=True)(_command)
 app.command("summary", help="Measure each part of the summary.")(statistic_command("summary"))
 
 

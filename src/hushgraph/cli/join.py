@@ -26,7 +26,7 @@ def join(
         float, typer.Option(help="The most that all studies in that folder may cost together.")
     ] = 1.0,
     statistic: Annotated[
-        str, typer.Option(metavar="NAME", help="The only kind to join: triangles or summary.")
+        str, typer.Option(metavar="NAME", help="The only statistic to join a study of.")
     ] = "triangles",
     rounds: Annotated[int | None, typer.Option(help="Join only a study of so many rounds.")] = None,
     max_download: Annotated[

@@ -9,7 +9,7 @@ import typer
 from hushgraph.errors import printable
 
 if TYPE_CHECKING:
-    from hushgraph.estimate import Estimate
+    from hushgraph.results.estimate import Estimate
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 

@@ -23,7 +23,7 @@ from hushgraph.cli.tables import CsvFlag, print_csv, print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
-    from hushgraph.cuts.releases.base import Release
+    from hushgraph.results.releases.base import Release
 
 
 def query(
@@ -54,9 +54,9 @@ def query(
     as_json: JsonFlag = False,
 ) -> None:
     """Ask a release about cuts. It needs no graph, and spends nothing."""
-    from hushgraph.cuts.releases.loading import load_release
     from hushgraph.files import read_groups, read_labels
-    from hushgraph.writing import new_file
+    from hushgraph.results.releases.loading import load_release
+    from hushgraph.system.writing import new_file
 
     if bool(sets) + bool(groups) + (sparsify is not None) != 1:
         raise InputError(
@@ -98,7 +98,7 @@ def query(
 
 
 def _show_sparse_graph(release: "Release", accuracy: float, style: Style) -> None:
-    from hushgraph.cuts.releases.sparsifier import sparsify
+    from hushgraph.results.releases.sparsifier import sparsify
 
     graph = sparsify(release, accuracy)
     rows = [{"source": str(u), "target": str(v), "weight": w} for u, v, w in graph.edges()]

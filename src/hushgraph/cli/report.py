@@ -30,9 +30,9 @@ def report(
 ) -> None:
     """Publish one web page on the network and its groups."""
     from hushgraph.cli.delivery import Delivery
+    from hushgraph.mechanisms.summary.statistics import report as make_report
     from hushgraph.privacy.guarantee import exact_epsilon
-    from hushgraph.statistics.report import report as make_report
-    from hushgraph.writing import check_destination
+    from hushgraph.system.writing import check_destination
 
     exact_epsilon(epsilon)
     check_destination(out, overwrite, inputs=[source.graph, groups, ledger])

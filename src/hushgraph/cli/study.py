@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from hushgraph.cli.count import show_result
 from hushgraph.cli.options import Encoding, Epsilon, LabelColumn, LedgerFile, open_ledger
-from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
+from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.errors import InputError
+from hushgraph.mechanisms.catalog import listed
 
 if TYPE_CHECKING:
     from hushgraph.study.operating import Outcome
@@ -23,7 +25,10 @@ app = typer.Typer(
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 _ROUNDS = "1 needs only one visit. 2 is more accurate on a large roster, if nobody leaves."
-Statistic = Annotated[Literal["triangles", "summary"], typer.Option(help="What to collect.")]
+Statistic = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="What to collect, such as triangles, summary or degrees."),
+]
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 _CAUSES = {"answers": "when all had answered", "deadline": "at its deadline", "operator": "by hand"}
@@ -58,7 +63,7 @@ def create(
     from hushgraph.cli.delivery import tell
     from hushgraph.cli.invitations import invitations_csv
     from hushgraph.files import read_labels
-    from hushgraph.privacy.spending import UNTRACKED
+    from hushgraph.mechanisms.releasing import UNTRACKED
     from hushgraph.roster import Roster
     from hushgraph.study.founding import INVITATIONS
     from hushgraph.study.operating import create_study
@@ -155,7 +160,9 @@ def demo(
     size: Annotated[int, typer.Option(min=20, max=5000, help="The number of people.")] = 300,
     epsilon: Epsilon = 2.0,
     rounds: Annotated[int, typer.Option(help=_ROUNDS)] = 2,
-    statistic: Statistic = "triangles",
+    statistic: Annotated[
+        Literal["triangles", "summary"], typer.Option(help="What to collect.")
+    ] = "triangles",
     as_json: JsonFlag = False,
 ) -> None:
     """Run a whole study over loopback, with a participant for each person of a made-up graph."""
@@ -222,7 +229,7 @@ def _print_outcome(outcome: "Outcome", as_json: bool, **more: Any) -> None:
 
         print_summary(estimate, as_json=False)
     else:
-        print_estimate(terms.statistic, estimate, as_json=False)
+        show_result(listed([terms.statistic]), estimate, None, as_json=False)
     print(f"\nThis is about {outcome.scope}.")
     for name, value in more.items():
         print(f"{name.replace('_', ' ').capitalize()}, which the collector never saw: {value:,}")

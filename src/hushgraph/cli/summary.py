@@ -45,8 +45,8 @@ def summary(
     They are edges, the degree distribution, 2-stars, triangles and transitivity.
     """
     from hushgraph.cli.delivery import Delivery
+    from hushgraph.mechanisms.summary.statistics import summary as summarize
     from hushgraph.privacy.guarantee import exact_epsilon
-    from hushgraph.statistics.summary import summary as summarize
 
     exact_epsilon(epsilon)
     check_csv(out, overwrite, source, ledger)
@@ -68,7 +68,6 @@ def summary(
 
 def print_summary(result: "Summary", *, as_json: bool) -> None:
     """Print the four estimates, and the degrees in doubling ranges."""
-    from hushgraph.results.distribution import doubling_ranges
 
     if as_json:
         print_json({"statistic": "summary", **result.to_dict()})
@@ -83,7 +82,8 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
     print_table(rows)
     print()
     counts = result.degree_distribution.values
-    ranges = [(start, min(stop, len(counts))) for start, stop in doubling_ranges(len(counts))]
+    doubling = result.degree_distribution.doubling_ranges()
+    ranges = [(start, min(stop, len(counts))) for start, stop in doubling]
     print_table(
         [
             {"degree": f"{a:,} to {b - 1:,}" if b - a > 1 else f"{a:,}", "nodes": counts[a:b].sum()}
@@ -100,7 +100,7 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
 
 def check_csv(out: Path | None, overwrite: bool, source: GraphInput, ledger: Path | None) -> None:
     """Refuse, before anything is spent, a file that could not be written afterwards."""
-    from hushgraph.writing import check_destination
+    from hushgraph.system.writing import check_destination
 
     if out:
         check_destination(out, overwrite, inputs=[source.graph, source.nodes, ledger])

@@ -15,19 +15,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.cuts.known import answer_cuts
-from hushgraph.cuts.mechanisms import exponential, jl
-from hushgraph.cuts.mechanisms.projecting import Overlay, checked_rows
-from hushgraph.cuts.mechanisms.request import Request
-from hushgraph.cuts.mechanisms.workload import memberships, true_cuts
-from hushgraph.cuts.methods import METHODS, release_cuts
-from hushgraph.cuts.releases.base import Release
-from hushgraph.cuts.releases.sets import Groups, partition
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.cuts import exponential, jl
+from hushgraph.mechanisms.cuts.known import answer_cuts
+from hushgraph.mechanisms.cuts.methods import METHODS, release_cuts
+from hushgraph.mechanisms.cuts.projecting import Overlay, checked_rows
+from hushgraph.mechanisms.cuts.request import CutRequest
+from hushgraph.mechanisms.cuts.workload import memberships, true_cuts
 from hushgraph.privacy.guarantee import Guarantee, exact_delta, exact_epsilon
+from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.tasks import with_progress
+from hushgraph.results.releases.base import Release
+from hushgraph.results.releases.sets import Groups, partition
+from hushgraph.system.workers import with_progress
 
 Row: TypeAlias = dict[str, Any]
 
@@ -76,12 +77,13 @@ def published_overlay(epsilon: float, delta: float, rows: int) -> float:
     return math.sqrt(32 * rows * math.log(2 / delta)) * math.log(4 * rows / delta) / epsilon
 
 
-def published_release(graph: Graph, request: Request, seed: InsecureSeed) -> Release:
+def published_release(graph: Graph, request: CutRequest, seed: InsecureSeed) -> Release:
     """`jl` with the published overlay in place of the calibrated one. It is only a baseline."""
     epsilon, delta, rows = float(request.epsilon), float(request.delta), checked_rows(request)
     overlay = Overlay(Fraction(published_overlay(epsilon, delta, rows)))
-    kind, *parts = jl.draw_projection(request, rows, jl.ALWAYS, overlay, graph, seed.next_stream())
     privacy = Guarantee(epsilon, delta, "central", graph.node_source, secure=False)
+    job = Job(seed.next_stream(), privacy)
+    kind, *parts = jl.draw_projection(request, rows, jl.ALWAYS, overlay, graph, job)
     return kind(graph.roster, privacy, PUBLISHED, *parts)
 
 
@@ -101,7 +103,7 @@ def compare_cuts(
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(CONTESTANTS)}.")
     if graph.size < 4 or not 1 <= trials <= 10_000:
         raise InputError("A comparison needs 4 nodes or more, and from 1 to 10,000 trials.")
-    request = Request(graph.size, exact_epsilon(epsilon), exact_delta(delta), rows=rows)
+    request = CutRequest(graph.size, exact_epsilon(epsilon), exact_delta(delta), rows=rows)
     if not request.delta:
         raise InputError("Several of the methods need a delta above 0. Try 1e-6.")
     checked_rows(request)
@@ -118,7 +120,9 @@ def compare_cuts(
 class _Bench:
     """The same questions and subgraphs for every method."""
 
-    def __init__(self, graph: Graph, request: Request, trials: int, seed: int, groups: list[Ints]):
+    def __init__(
+        self, graph: Graph, request: CutRequest, trials: int, seed: int, groups: list[Ints]
+    ):
         self.result = Comparison()
         self._graph, self._request, self._trials, self._groups = graph, request, trials, groups
         self._seed, generator = InsecureSeed(seed), np.random.default_rng(seed)

@@ -10,13 +10,13 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.local.briefing import PairBits, PairSample
-from hushgraph.local.randomizers.triangle_counts import count_inner_bits
-from hushgraph.local.runs.one_round import collect_pairs, owned_ties
-from hushgraph.local.runs.two_rounds import DerivedBits
-from hushgraph.privacy.flips import RandomizedResponse
-from hushgraph.privacy.guarantee import Amount, exact_epsilon
-from hushgraph.privacy.randomness import Randomness
+from hushgraph.mechanisms.local.pair_bits import DerivedBits, PairBits
+from hushgraph.mechanisms.local.protocol import Contacts
+from hushgraph.mechanisms.triangles.broadcast import NoisyPairs, PairSample
+from hushgraph.mechanisms.triangles.client import count_inner_bits
+from hushgraph.privacy.guarantee import NO_GUARANTEE, Amount, exact_epsilon
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import KeyedFunction, Randomness
 
 _EXCESS_PROBABILITY = 1e-6
 _MOST_NODES_STORED = 20_000  # on a small, dense graph, stored bits are faster than derived ones
@@ -43,14 +43,17 @@ def imola_triangles(
     """
     generator = np.random.default_rng(source.words(4))
     share = exact_epsilon(epsilon) * (1 - Fraction(degree_share)) / 2
-    response = RandomizedResponse.at(share)
+    bits = PairBits(graph.size, share)
+    response = bits.response
     flip = float(response.flip_probability)
-    owned = owned_ties(graph)
-    noisy: PairBits = DerivedBits(owned, response, source)
+    contacts = Contacts(graph, graph.roster.positions, range(graph.size))
+    owned = contacts.earlier
+    noisy: NoisyPairs = DerivedBits(owned, response, source.function())
     if graph.size**2 < 500 * graph.edge_count and graph.size <= _MOST_NODES_STORED:
-        noisy = PairSample.of(collect_pairs(owned, response, source), graph.size, 1, 0)
+        stored = bits.randomize(contacts, None, Job(source, NO_GUARANTEE))["bits"]
+        noisy = PairSample.of(stored, graph.size, 1, 0)
     if sampling < 1:
-        noisy = _ThinnedBits(noisy, sampling, source.child("thinning"))
+        noisy = _ThinnedBits(noisy, sampling, source.function())
 
     degrees = np.diff(owned.starts)
     noise = generator.laplace(0, 1 / (degree_share * float(epsilon)), graph.size)
@@ -73,12 +76,12 @@ def imola_triangles(
 class _ThinnedBits:
     """Noisy bits, of whose set ones only a share is kept."""
 
-    whole: PairBits
+    whole: NoisyPairs
     sampling: float
-    source: Randomness
+    function: KeyedFunction
 
     def bits(self, keys: Ints, runs: Ints) -> Bools:
-        return self.whole.bits(keys, runs) & (self.source.words_at(keys) < self.sampling * 2.0**64)
+        return self.whole.bits(keys, runs) & (self.function(keys) < self.sampling * 2.0**64)
 
 
 def _triangle_caps(limits: Floats, rate: float) -> Floats:

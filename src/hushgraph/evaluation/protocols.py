@@ -1,150 +1,109 @@
-"""What `evaluate` can run: for each statistic, its exact value and its protocols."""
+"""What `evaluate` can run: the variants of a statistic, the baseline, and protocols of your own."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 import hushgraph as hg
 from hushgraph.errors import InputError
-from hushgraph.evaluation import exact, scores
 from hushgraph.evaluation.imola import imola_triangles
+from hushgraph.evaluation.own_protocols import (
+    as_protocol,
+    is_maker,
+    is_protocol,
+    report_bytes,
+    reports_of,
+)
 from hushgraph.graph.model import Graph
-from hushgraph.local.plan import TwoRoundPlan
+from hushgraph.mechanisms.catalog import find_statistic
+from hushgraph.mechanisms.plans import Request
+from hushgraph.mechanisms.releasing import make_plan
+from hushgraph.mechanisms.triangles.client import all_pair_bytes
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.statistics.stars import checked_k
-from hushgraph.statistics.triangles import triangles
 
-_MODELS = ("central", "local")
+SUMMARY_PARTS = ["triangles", "edges", "stars", "transitivity", "degree_distribution"]
 
 
 @dataclass(frozen=True)
-class Protocol:
+class Contender:
     """One way to estimate a statistic."""
 
     run: Callable[..., Any]
     """Takes a graph, and the keywords ``epsilon`` and ``insecure_seed``."""
-    traffic: Callable[[int, float], tuple[int, int]] | None = None
-    """From the number of nodes and ε, the most bytes that a node sends and receives."""
+    traffic: Callable[[Graph, Any], tuple[int, int] | None] = lambda *_: None
+    """From the graph and ε, the most bytes that a node sends and receives."""
+    epsilons: Sequence[float | None] | None = None
+    """Set where its ε is fixed."""
 
 
-@dataclass(frozen=True)
-class Statistic:
-    """Something to estimate."""
+def variant(name: str, **options: Any) -> Contender:
+    """A statistic's public function, with some options."""
 
-    exact: Callable[[Graph], Any]
-    protocols: Mapping[str, Protocol]
-    score: Callable[[Sequence[Any], Any], scores.Row] = scores.score
-    """Takes the results of all trials, and the exact value."""
-    extras: Mapping[str, Protocol] = field(default_factory=dict)
-    """Protocols that run only when they are named."""
+    def traffic(graph: Graph, epsilon: float) -> tuple[int, int] | None:
+        statistic, request = find_statistic(name), Request(graph.roster, exact_epsilon(epsilon))
+        plan = make_plan(statistic.title, statistic.plans, request, **options)
+        return plan.traffic() if plan.traffic else None
 
-
-def two_rounds(max_download: int | None = None) -> Protocol:
-    """The two-round triangle count under a download bound."""
-
-    def traffic(size: int, epsilon: float) -> tuple[int, int]:
-        plan = TwoRoundPlan(size, exact_epsilon(epsilon), max_download)
-        return plan.upload_bytes(), plan.download_bytes()
-
-    return Protocol(partial(triangles, model="local", rounds=2, max_download=max_download), traffic)
+    return Contender(partial(getattr(hg, name), **options), traffic)
 
 
-def one_round_traffic(size: int, epsilon: float) -> tuple[int, int]:
-    """A node sends one bit for each earlier node, and receives nothing."""
-    return (size + 6) // 8, 0
+def built_in(name: str, **options: Any) -> tuple[dict[str, Contender], dict[str, Contender]]:
+    """The contenders that run by default, and those that run only when they are named."""
+    statistic = find_statistic(name)
+    models = {model.value: {"model": model.value} for _, model in statistic.plans}
+    usual, others = (
+        {key: variant(name, **own, **options) for key, own in variants.items()}
+        for variants in (statistic.variants or models, models)
+    )
+    if name == "triangles":
+        usual["imola-2022"] = Contender(_imola, _imola_traffic)
+    if name in SUMMARY_PARTS and options.get("k", 2) == 2:
+        others |= {
+            f"{model}-summary": Contender(partial(_of_summary, name, model)) for model in models
+        }
+    return usual, others
+
+
+def own_contender(own: Any, epsilons: Sequence[float]) -> Contender:
+    """A function of a graph and ε, or a local protocol."""
+    if not is_protocol(own):
+        if not callable(own):
+            raise InputError(
+                f"A protocol can't be of the type {type(own).__name__}. Give a name, a function "
+                "of a graph and ε, or an object with the methods randomize and estimate."
+            )
+        return Contender(lambda graph, epsilon, insecure_seed: own(graph, epsilon))
+
+    def run(graph: Graph, epsilon: float, insecure_seed: InsecureSeed) -> Any:
+        protocol = as_protocol(own, epsilon, insecure_seed)
+        return protocol.estimate(reports_of(protocol, graph))
+
+    def traffic(graph: Graph, epsilon: float) -> tuple[int, int]:
+        reports = reports_of(as_protocol(own, epsilon, InsecureSeed(0)), graph)
+        return max(map(report_bytes, reports)), 0
+
+    if is_maker(own) and "epsilon" in inspect.signature(own).parameters:
+        return Contender(run, traffic)
+    fixed = getattr(own, "epsilon", epsilons[0] if len(epsilons) == 1 else None)
+    return Contender(run, traffic, [None if fixed is None else float(fixed)])
+
+
+def _of_summary(part: str, model: Any, graph: Graph, **options: Any) -> Any:
+    """One part of a summary, whose ε pays for the other parts too."""
+    return getattr(hg.summary(graph, model=model, **options), part)
 
 
 def _imola(graph: Graph, *, epsilon: float, insecure_seed: InsecureSeed) -> float:
     return imola_triangles(graph, epsilon, insecure_seed.next_stream())
 
 
-def _imola_traffic(size: int, epsilon: float) -> tuple[int, int]:
-    # As in our two rounds, less the load that is sent and the weights that are received.
-    plan = TwoRoundPlan(size, exact_epsilon(epsilon))
-    return plan.upload_bytes() - 8, plan.download_bytes() - max(size - 1, 0)
-
-
-def _models(function: Callable[..., Any], **options: Any) -> dict[str, Protocol]:
-    return {model: Protocol(partial(function, model=model, **options)) for model in _MODELS}
-
-
-def _in_summary(part: str) -> dict[str, Protocol]:
-    """One part of a summary, whose ε pays for the other parts too."""
-
-    def run(graph: Graph, **options: Any) -> Any:
-        return getattr(hg.summary(graph, **options), part)
-
-    return {f"{model}-summary": Protocol(partial(run, model=model)) for model in _MODELS}
-
-
-def _with_levels(function: Callable[..., Any]) -> dict[str, Protocol]:
-    return _models(function) | {"levels": _models(function, method="levels")["local"]}
-
-
-def _stars(k: int) -> Statistic:
-    in_summary = _in_summary("stars") if k == 2 else {}
-    return Statistic(partial(exact.stars, k=k), _models(hg.stars, k=k), extras=in_summary)
-
-
-STATISTICS = {
-    "triangles": Statistic(
-        exact.triangles,
-        {
-            "central": Protocol(triangles),
-            "two-rounds": two_rounds(),
-            "one-round": Protocol(partial(triangles, model="local", rounds=1), one_round_traffic),
-            "imola-2022": Protocol(_imola, _imola_traffic),
-        },
-        extras=_in_summary("triangles"),
-    ),
-    "edges": Statistic(attrgetter("edge_count"), _models(hg.edges), extras=_in_summary("edges")),
-    "stars": _stars(2),
-    "transitivity": Statistic(
-        exact.transitivity, _models(hg.transitivity), extras=_in_summary("transitivity")
-    ),
-    "four-cycles": Statistic(
-        exact.four_cycles,
-        {
-            "central": Protocol(hg.four_cycles),
-            "two-rounds": Protocol(partial(hg.four_cycles, model="local", rounds=2)),
-            "one-round": Protocol(
-                partial(hg.four_cycles, model="local", rounds=1), one_round_traffic
-            ),
-        },
-        extras=_models(hg.four_cycles),
-    ),
-    "degrees": Statistic(attrgetter("degrees"), _models(hg.degrees), scores.score_values),
-    "degree-distribution": Statistic(
-        lambda graph: np.bincount(graph.degrees),
-        _models(hg.degree_distribution),
-        scores.score_distribution,
-        _in_summary("degree_distribution"),
-    ),
-    "core-numbers": Statistic(
-        exact.core_numbers, _with_levels(hg.core_numbers), scores.score_values
-    ),
-    "densest-subgraph": Statistic(
-        lambda graph: (graph, exact.greedy_density(graph)),
-        _with_levels(hg.densest_subgraph),
-        scores.score_subgraph,
-    ),
-}
-SUMMARY_PARTS = [name for name, found in STATISTICS.items() if "local-summary" in found.extras]
-
-
-def find_statistic(name: str, k: int | None = None) -> Statistic:
-    """Look a statistic up, with underscores or hyphens."""
-    if (found := STATISTICS.get(str(name).replace("_", "-"))) is None:
-        raise InputError(
-            f"Can't evaluate {name!r}. Choose from {', '.join(STATISTICS)} or summary."
-        )
-    if k is not None and name != "stars":
-        raise InputError("k is the size of a star. Evaluate stars, or leave it out.")
-    return found if k is None else _stars(checked_k(k))
+def _imola_traffic(graph: Graph, epsilon: float) -> tuple[int, int]:
+    # Its bits and two numbers go up, and the bits among the earlier nodes come down.
+    return (graph.size + 6) // 8 + 16, int(all_pair_bytes(np.array(graph.size - 1)))

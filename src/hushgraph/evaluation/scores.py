@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
+from hushgraph.results.distribution import DegreeDistribution
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.nodes import NodeValues, Subgraph
 
 Row = dict[str, Any]
 
@@ -65,3 +67,12 @@ def _errors(values: Floats, truth: Floats | Ints | float) -> Row:
     rmse, size = math.sqrt(np.mean((values - truth) ** 2)), math.sqrt(np.mean(np.square(truth)))
     bias = float(np.mean(values - truth))
     return {"bias": bias, "rmse": rmse, "relative_rmse": rmse / size if size else None}
+
+
+SCORES: dict[type, Callable[[Sequence[Any], Any], Row]] = {
+    Estimate: score,
+    NodeValues: score_values,
+    DegreeDistribution: score_distribution,
+    Subgraph: score_subgraph,
+}
+"""For each kind of result: a function of the results of all trials, and of the exact value."""

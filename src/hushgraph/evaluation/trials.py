@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
-from hushgraph.evaluation.protocols import SUMMARY_PARTS, Protocol, find_statistic, two_rounds
-from hushgraph.evaluation.scores import Row
+from hushgraph.errors import InputError, check_whole
+from hushgraph.evaluation.own_protocols import load_object
+from hushgraph.evaluation.protocols import (
+    SUMMARY_PARTS,
+    Contender,
+    built_in,
+    own_contender,
+    variant,
+)
+from hushgraph.evaluation.scores import SCORES, Row
 from hushgraph.graph.model import Graph, check_graph
+from hushgraph.mechanisms.catalog import CATALOG, find_statistic, statistic_name
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.tasks import with_progress
-
-OwnProtocol = Callable[[Graph, float], Any]
+from hushgraph.system.workers import with_progress
 
 MAX_TRIALS = 1_000_000
 
@@ -27,7 +32,7 @@ def evaluate(
     graph: Graph,
     statistic: str = "triangles",
     *,
-    protocols: Iterable[str] | Mapping[str, str | OwnProtocol] | None = None,
+    protocols: Iterable[Any] | Mapping[str, Any] | None = None,
     epsilons: Iterable[float] = (0.5, 1.0, 2.0),
     max_downloads: Iterable[int] = (),
     k: int | None = None,
@@ -43,8 +48,10 @@ def evaluate(
     protocols
         Names of built-in protocols, by default all but "central-summary" and "local-summary", which
         take the statistic from `summary`. In a mapping, each key is the name to show,
-        and each value a built-in name or your own ``function(graph, epsilon)``, which returns a
-        number or an `Estimate`, or for other statistics the values or the nodes.
+        and each value a built-in name or your own protocol, which may be named as "module:object".
+        That is a ``function(graph, epsilon)``, or a local protocol as for `reconstruct`. It gives a
+        number or an `Estimate`, or for other statistics the values or the nodes. A class is made
+        anew for each ε, and an instance runs at its one ``epsilon``.
     max_downloads
         Also run the two-round triangle count under each of these bounds.
 
@@ -58,28 +65,26 @@ def evaluate(
     check_graph(graph)
     if not graph.size:
         raise InputError("The graph has no nodes, so there is nothing to measure. Give another.")
+    statistic = statistic_name(statistic, [*CATALOG, "summary"])
+    amounts = [float(exact_epsilon(value)) for value in epsilons]
+    if k is not None and statistic != "stars":
+        raise InputError("k is the size of a star. Evaluate stars, or leave it out.")
     if statistic == "summary":
-        models = _choose(
-            find_statistic("edges").protocols,
-            ("central", "local") if protocols is None else protocols,
-        )
-        shared = {"epsilons": list(epsilons), "max_downloads": max_downloads, "k": k}
+        models = _choose(*built_in("edges"), protocols, amounts)
+        shared = {"epsilons": amounts, "max_downloads": max_downloads}
         return _by_part(graph, list(models), **shared, trials=trials, seed=seed)
-    target = find_statistic(statistic, k)
+    target, options = find_statistic(statistic), {} if k is None else {"k": k}
     check_whole("trials", trials, 1, MAX_TRIALS)
-    chosen = _choose(
-        {**target.protocols, **target.extras},
-        target.protocols.keys() if protocols is None else protocols,
-    )
+    chosen = _choose(*built_in(statistic, **options), protocols, amounts)
     for bound in max_downloads:
         if statistic != "triangles":
             raise InputError("Download bounds can be evaluated for triangles only.")
-        chosen[f"two-rounds ≤{bound:,} B"] = two_rounds(bound)
-    cells = list(itertools.product(chosen, [float(exact_epsilon(value)) for value in epsilons]))
-    traffic = [_traffic(chosen[name], graph.size, epsilon) for name, epsilon in cells]
-    truth = target.exact(graph)
+        chosen[f"two-rounds ≤{bound:,} B"] = variant(statistic, model="local", max_download=bound)
+    cells = [(name, epsilon) for name, own in chosen.items() for epsilon in own.epsilons or amounts]
+    traffic = [chosen[name].traffic(graph, epsilon) or (None, None) for name, epsilon in cells]
+    truth, score = target.exact(graph, **options), SCORES[target.result]
 
-    def timed(name: str, epsilon: float, noise: InsecureSeed) -> tuple[Any, float]:
+    def timed(name: str, epsilon: float | None, noise: InsecureSeed) -> tuple[Any, float]:
         started = time.perf_counter()
         result = chosen[name].run(graph, epsilon=epsilon, insecure_seed=noise)
         return result, time.perf_counter() - started
@@ -88,9 +93,10 @@ def evaluate(
     runs = (timed(*cell, noise) for cell in cells for _ in range(trials))
     runs_with_bar = with_progress(runs, len(cells) * trials, "Evaluating")
     rows = []
-    for (name, epsilon), sizes in zip(cells, traffic, strict=True):
+    for (name, epsilon), (sent, received) in zip(cells, traffic, strict=True):
         results, seconds = zip(*itertools.islice(runs_with_bar, trials), strict=True)
-        row = {"protocol": name, "epsilon": epsilon, **target.score(results, truth), **sizes}
+        row = {"protocol": name, "epsilon": epsilon, **score(results, truth)}
+        row |= {"bytes_sent": sent, "bytes_received": received}
         rows.append({**row, "seconds": float(np.median(seconds))})
     return rows
 
@@ -99,27 +105,36 @@ def _by_part(graph: Graph, models: Sequence[str], **options: Any) -> list[Row]:
     """Evaluate each part of the summary, in the columns of a count."""
     rows = []
     for part in SUMMARY_PARTS:
-        protocols = {f"{model}: {part}": f"{model}-summary" for model in models}
+        protocols = {f"{model}: {part.replace('_', '-')}": f"{model}-summary" for model in models}
         rows += evaluate(graph, part, protocols=protocols, **options)
     return [{key: row.get(key) for key in rows[0]} for row in rows]
 
 
-def _traffic(protocol: Protocol, size: int, epsilon: float) -> Row:
-    sent, received = protocol.traffic(size, epsilon) if protocol.traffic else (None, None)
-    return {"bytes_sent": sent, "bytes_received": received}
-
-
 def _choose(
-    built_in: Mapping[str, Protocol], wanted: Iterable[str] | Mapping[str, str | OwnProtocol]
-) -> dict[str, Protocol]:
-    def resolve(choice: str | OwnProtocol) -> Protocol:
-        if callable(choice):
-            return Protocol(lambda graph, epsilon, insecure_seed: choice(graph, epsilon))
-        if choice not in built_in:
-            raise InputError(f"There is no protocol {choice!r}. Choose from {', '.join(built_in)}.")
-        return built_in[choice]
+    usual: Mapping[str, Contender],
+    others: Mapping[str, Contender],
+    wanted: Iterable[Any] | Mapping[str, Any] | None,
+    epsilons: Sequence[float],
+) -> dict[str, Contender]:
+    def resolve(choice: Any) -> Contender:
+        if not isinstance(choice, str) or ":" in choice:
+            return own_contender(
+                load_object(choice) if isinstance(choice, str) else choice, epsilons
+            )
+        if choice not in (known := {**usual, **others}):
+            raise InputError(
+                f"There is no protocol {choice!r}. Choose from {', '.join(known)}, or name your "
+                "own as module:object."
+            )
+        return known[choice]
 
+    if wanted is None:
+        return dict(usual)
     if isinstance(wanted, Mapping):
         return {name: resolve(choice) for name, choice in wanted.items()}
-    choices = [wanted] if isinstance(wanted, str) else wanted
-    return {getattr(choice, "__name__", choice): resolve(choice) for choice in choices}
+    choices = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    return {_name(choice): resolve(choice) for choice in choices}
+
+
+def _name(choice: object) -> str:
+    return choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)

@@ -7,8 +7,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Real
 
-from hushgraph.checks import check_whole
-from hushgraph.errors import InputError
+from hushgraph.errors import InputError, check_whole
 from hushgraph.files.times import Moment, Window
 
 NO_WEIGHT = "none"

@@ -10,51 +10,51 @@ from hushgraph.arrays import Bools, Ints
 from hushgraph.kernels.compiling import kernel
 
 
-class Lists(NamedTuple):
+class Adjacency(NamedTuple):
     """One sorted list for each row: row r's is ``members[starts[r]:starts[r + 1]]``."""
 
     starts: Ints
     members: Ints
 
-    def block(self, start: int, stop: int) -> Lists:
+    def block(self, start: int, stop: int) -> Adjacency:
         """The lists of rows ``start`` to ``stop`` alone."""
         starts = self.starts[start : stop + 1]
-        return Lists(starts - starts[0], self.members[starts[0] : starts[-1]])
+        return Adjacency(starts - starts[0], self.members[starts[0] : starts[-1]])
 
-    def keeping(self, kept: Bools) -> Lists:
+    def keeping(self, kept: Bools) -> Adjacency:
         """The lists with only those members whose entry of ``kept`` is true."""
         if kept.all():
             return self
-        return Lists(np.append(0, np.cumsum(kept))[self.starts], self.members[kept])
+        return Adjacency(np.append(0, np.cumsum(kept))[self.starts], self.members[kept])
 
-    def sums(self, values: Ints) -> Ints:
+    def sums(self, values: Ints | Bools) -> Ints:
         """Add up, for each row, the values that stand beside its members."""
         totals = np.zeros(len(values) + 1, dtype=np.int64)
         np.cumsum(values, out=totals[1:])
         return np.diff(totals[self.starts])
 
 
-def adjacency(size: int, rows: Ints, columns: Ints) -> Lists:
+def adjacency(size: int, rows: Ints, columns: Ints) -> Adjacency:
     """Gather (row, column) pairs into ``size`` sorted lists."""
     keys = rows.astype(np.int64)
     keys <<= 32
     keys |= columns
-    return _sorted_lists(size, keys)
+    return _sorted_lists(range(size), keys)
 
 
-def neighbours(size: int, low: Ints, high: Ints) -> Lists:
+def neighbours(size: int, low: Ints, high: Ints) -> Adjacency:
     """List each tie under both of its endpoints."""
     return ranked_neighbours(np.arange(size, dtype=np.int32), low, high)
 
 
-def ranked_neighbours(ranks: Ints, low: Ints, high: Ints) -> Lists:
-    """Rename the nodes by rank, and list each tie under both of its endpoints."""
-    return _ranked_lists(ranks, low, high, both_ways=True)
+def ranked_neighbours(ranks: Ints, low: Ints, high: Ints, rows: range | None = None) -> Adjacency:
+    """Rename the nodes by rank, and list each tie under both of its endpoints, if in ``rows``."""
+    return _ranked_lists(ranks, low, high, rows, both_ways=True)
 
 
-def lower_neighbours(ranks: Ints, low: Ints, high: Ints) -> Lists:
-    """Rename the nodes by rank, and list each tie under its higher endpoint."""
-    return _ranked_lists(ranks, low, high, both_ways=False)
+def lower_neighbours(ranks: Ints, low: Ints, high: Ints, rows: range | None = None) -> Adjacency:
+    """Rename the nodes by rank, and list each tie under its higher endpoint, if in ``rows``."""
+    return _ranked_lists(ranks, low, high, rows, both_ways=False)
 
 
 def degree_ranks(size: int, low: Ints, high: Ints) -> Ints:
@@ -64,17 +64,19 @@ def degree_ranks(size: int, low: Ints, high: Ints) -> Ints:
     return ranks
 
 
-def _ranked_lists(ranks: Ints, low: Ints, high: Ints, both_ways: bool) -> Lists:
+def _ranked_lists(
+    ranks: Ints, low: Ints, high: Ints, rows: range | None, both_ways: bool
+) -> Adjacency:
     keys = np.empty((1 + both_ways, len(low)), dtype=np.int64)
     _fill_keys(ranks, low, high, keys)
-    return _sorted_lists(len(ranks), keys.ravel())
+    return _sorted_lists(rows or range(len(ranks)), keys.ravel())
 
 
-def _sorted_lists(size: int, keys: Ints) -> Lists:
-    """Sort keys, each row << 32 | column, into lists."""
+def _sorted_lists(rows: range, keys: Ints) -> Adjacency:
+    """Sort keys, each row << 32 | column, into the lists of those rows."""
     keys.sort()
-    starts = np.searchsorted(keys, np.arange(size + 1, dtype=np.int64) << 32)
-    return Lists(starts, keys.astype(np.int32))
+    starts = np.searchsorted(keys, np.arange(rows.start, rows.stop + 1, dtype=np.int64) << 32)
+    return Adjacency(starts, keys.astype(np.int32)).block(0, len(rows))
 
 
 @kernel

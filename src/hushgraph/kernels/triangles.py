@@ -10,20 +10,21 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
-from hushgraph.kernels.sparse import Lists, degree_ranks, lower_neighbours, ranked_neighbours
-from hushgraph.tasks import run_tasks, task_count
+from hushgraph.kernels.sparse import Adjacency, degree_ranks, lower_neighbours, ranked_neighbours
+from hushgraph.system.workers import THREADS, Workers
 
 
-def count_triangles(size: int, low: Ints, high: Ints) -> int:
+def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS) -> int:
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
     lists = lower_neighbours(degree_ranks(size, low, high), low, high)
-    return sum(run_tasks(partial(_closed_pairs, *lists), _ranges(lists), "Counting"))
+    return sum(workers.run(partial(_closed_pairs, *lists), _ranges(lists, workers), "Counting"))
 
 
-def _ranges(lists: Lists) -> list[tuple[int, int]]:
+def _ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
     """Cut the rows into ranges of about as many members each."""
-    shares = np.linspace(0, len(lists.members), task_count(len(lists.members) / 500_000) + 1)
+    count = max(len(lists.members) // 500_000, workers.threads if workers.is_remote else 1)
+    shares = np.linspace(0, len(lists.members), count + 1)
     cuts = np.searchsorted(lists.starts, shares[1:-1]).tolist()
     return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
 
@@ -46,7 +47,7 @@ def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int]) -> int:
     return total
 
 
-def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
+def most_common_neighbours(size: int, low: Ints, high: Ints, workers: Workers = THREADS) -> int:
     """The most neighbours that any two nodes share, whether they are tied or not."""
     if not len(low):
         return 0
@@ -54,7 +55,7 @@ def most_common_neighbours(size: int, low: Ints, high: Ints) -> int:
     # The hubs usually hold the answer, and then spare the other nodes their search.
     among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16)))
     search = partial(_largest_overlap, *lists, among_hubs)
-    return max(run_tasks(search, _ranges(lists), "Bounding the noise"))
+    return max(workers.run(search, _ranges(lists, workers), "Bounding the noise"))
 
 
 @kernel

@@ -25,7 +25,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 def check_picture(path: str | os.PathLike[str], overwrite: bool) -> None:
     """Refuse now a picture that could not be saved later."""
-    from hushgraph.writing import check_destination
+    from hushgraph.system.writing import check_destination
 
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"Can't tell what picture {path} is. End it in {' or '.join(_SUFFIXES)}.")

@@ -25,10 +25,10 @@ _AXIS_NAMES = {
 def plot_errors(rows: Rows) -> Figure:
     """Plot the rows of `evaluate`: error against ε, and against any download bounds."""
     error = "relative_rmse" if all(row["relative_rmse"] is not None for row in rows) else "rmse"
-    free = [row for row in rows if "≤" not in row["protocol"]]
+    free = [row for row in rows if "≤" not in row["protocol"] and row["epsilon"] is not None]
     traded = [row for row in rows if row["protocol"].startswith("two-rounds")]
     panels = [(_by(free, "protocol"), "epsilon")] if free else []
-    if len(free) < len(rows):
+    if any("≤" in row["protocol"] for row in rows):
         lines = {f"two-rounds, ε={key:g}": line for key, line in _by(traded, "epsilon").items()}
         panels.append((lines, "bytes_received"))
     figure = new_figure(5.2 * len(panels), 3.8)

@@ -11,11 +11,9 @@ from hushgraph.plots.errors import draw_lines
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from hushgraph.auditing.reconstruction import Reconstruction
 
-
-def plot_reconstruction(result: Reconstruction) -> Figure:
-    """Draw the secret, what was recovered, and where the two differ."""
+def plot_reconstruction(result: Any) -> Figure:
+    """Draw a `Reconstruction`'s secret, what was recovered, and where the two differ."""
     figure = new_figure(7.5, 3.2)
     panels = {
         "Secret": (result.secret, "Greys"),

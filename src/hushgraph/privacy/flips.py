@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from hushgraph.arrays import Bools, Ints, Words
-from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.randomness import KeyedFunction, Randomness
 
 _ONE = 1 << 64
 _WORDS_AT_ONCE = 4096  # 256 KiB of keystream, which stays in the cache
@@ -70,6 +70,6 @@ class RandomizedResponse:
         """Draw the packed flips for ``64 * words`` bits."""
         return bernoulli_words(self.flip_probability, words, source)
 
-    def flips_at(self, keys: Ints, source: Randomness) -> Bools:
+    def flips_at(self, keys: Ints, function: KeyedFunction) -> Bools:
         """Look up the flip of each key. It is the same whenever it is asked for."""
-        return source.words_at(keys) < math.ceil(self.flip_probability * _ONE)
+        return function(keys) < math.ceil(self.flip_probability * _ONE)

@@ -1,19 +1,51 @@
-"""What a result cost, and exact checked values of ε and δ."""
+"""What a result costs and promises, and exact checked values of ε and δ."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from hushgraph.errors import InputError
+from hushgraph.privacy.units import Unit
 
-Model = Literal["central", "local"]
+ModelName = Literal["central", "local"]
 Amount = float | Fraction
 
 MIN_EPSILON = Fraction(1, 10**6)
 MAX_EPSILON = 10**12
+
+
+class Model(StrEnum):
+    """Who may see the true ties. A plan is made for one model, and never asks which it runs in."""
+
+    CENTRAL = "central"
+    LOCAL = "local"
+
+
+class Cost(NamedTuple):
+    """An exact amount of ε and of δ. Costs add up, even if each is chosen after the last result."""
+
+    epsilon: Fraction
+    delta: Fraction = Fraction(0)
+
+    @classmethod
+    def total(cls, costs: Iterable[Cost]) -> Cost:
+        """What all of them cost together."""
+        return cls(*(sum(parts, Fraction(0)) for parts in zip(FREE, *costs, strict=True)))
+
+    def less(self, other: Cost) -> Cost:
+        """What is left of this budget after a cost. A part that is negative is overspent."""
+        return Cost(self.epsilon - other.epsilon, self.delta - other.delta)
+
+    def __str__(self) -> str:
+        return f"ε={float(self.epsilon):.15g}, δ={float(self.delta):.15g}"
+
+
+FREE = Cost(Fraction(0))
 
 
 @dataclass(frozen=True)
@@ -22,7 +54,7 @@ class Guarantee:
 
     epsilon: float
     delta: float
-    model: Model
+    model: str
     nodes: Literal["roster", "public", "private"]
     """Whether the nodes came from a roster, were declared public, or had no part in the result."""
     max_weight: float | None = None
@@ -30,19 +62,27 @@ class Guarantee:
     secure: bool = True
     """False if the noise came from a seed, in which case nothing is protected."""
 
+    @property
+    def unit(self) -> Unit:
+        """What is protected."""
+        return Unit(max_weight=self.max_weight)
+
     def __str__(self) -> str:
+        if self == NO_GUARANTEE:
+            return "no guarantee"
         if not self.secure:
             return f"NOT PRIVATE: noise for ε={self.epsilon:.15g} was drawn from a seed"
-        unit = "any one tie"
-        if self.max_weight is not None:
-            unit = f"any one pair's weight, clipped to {self.max_weight:g}"
         nodes = {"roster": "from a roster", "public": "declared public"}.get(self.nodes, "private")
         cost = f"ε={self.epsilon:.15g}, δ={self.delta:.15g}"
-        return f"{cost} for {unit}; {self.model} model; nodes {nodes}"
+        return f"{cost} for {self.unit}; {self.model} model; nodes {nodes}"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON."""
         return asdict(self)
+
+
+NO_GUARANTEE = Guarantee(0.0, 1.0, "none", "public", secure=False)
+"""That of a number which nobody vouches for. With δ=1 it promises nothing."""
 
 
 def exact_epsilon(epsilon: Amount, name: str = "epsilon", *, is_limit: bool = False) -> Fraction:

@@ -9,11 +9,10 @@ from datetime import UTC, datetime
 from decimal import ROUND_DOWN, Context
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
-from hushgraph.database import FileKind, transaction
 from hushgraph.errors import InputError
-from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
+from hushgraph.privacy.guarantee import Amount, Cost, exact_delta, exact_epsilon
+from hushgraph.system.database import FileKind, transaction
 
 # Amounts are fractions in text, such as "1/10", so that their sums are exact.
 _SCHEMA = """
@@ -30,16 +29,6 @@ _FILE = FileKind("ledger", b"hgLd", 1, _SCHEMA, private=False)
 
 class BudgetError(InputError):
     """A spend that does not fit what is left. Nothing was spent."""
-
-
-class Cost(NamedTuple):
-    """An exact amount of ε and of δ."""
-
-    epsilon: Fraction
-    delta: Fraction
-
-    def __str__(self) -> str:
-        return f"ε={float(self.epsilon):.15g}, δ={float(self.delta):.15g}"
 
 
 @dataclass(frozen=True)
@@ -61,13 +50,12 @@ class Statement:
     @property
     def spent(self) -> Cost:
         """The sum of all spends."""
-        epsilon = sum((spend.cost.epsilon for spend in self.spends), Fraction(0))
-        return Cost(epsilon, sum((spend.cost.delta for spend in self.spends), Fraction(0)))
+        return Cost.total(spend.cost for spend in self.spends)
 
     @property
     def remaining(self) -> Cost:
         """What may still be spent."""
-        return Cost(*(total - spent for total, spent in zip(self.total, self.spent, strict=True)))
+        return self.total.less(self.spent)
 
 
 class Ledger:
@@ -133,14 +121,8 @@ class Ledger:
         return f"Ledger({str(self.path)!r})"
 
     def _add(self, database: sqlite3.Connection, what: str, cost: Cost) -> None:
-        left = self._read(database).remaining
-        for symbol, needed, held in zip("εδ", cost, left, strict=True):
-            if needed > held:
-                raise BudgetError(
-                    f"The budget in {self.path.name} has {_rounded_down(left)} left, and {what} "
-                    f"needs {cost}, which is {symbol}={float(needed - held):.3g} too much. "
-                    "Nothing was spent. Ask for no more than is left."
-                )
+        left, advice = self._read(database).remaining, "Ask for no more than is left."
+        require_affordable(what, cost, left, f"The budget in {self.path.name}", advice)
         database.execute(
             "INSERT INTO spends VALUES (NULL, ?, ?, ?, ?)",
             (datetime.now(UTC).isoformat(timespec="seconds"), what, *map(str, cost)),
@@ -157,6 +139,16 @@ class Ledger:
             return Statement(Cost(*map(Fraction, total)), spends)
         except (ValueError, TypeError, ZeroDivisionError) as error:
             raise sqlite3.DatabaseError(f"it is damaged ({error})") from None
+
+
+def require_affordable(what: str, cost: Cost, left: Cost, budget: str, advice: str) -> None:
+    """Refuse a cost that is more than is left of a budget, be it a ledger's or a participant's."""
+    for symbol, after in zip("εδ", left.less(cost), strict=True):
+        if after < 0:
+            raise BudgetError(
+                f"{budget} has {_rounded_down(left)} left, and {what} needs {cost}, which is "
+                f"{symbol}={float(-after):.3g} too much. Nothing was spent. {advice}"
+            )
 
 
 def _rounded_down(cost: Cost) -> Cost:

@@ -1,1 +1,1 @@
-"""What the statistics return besides a plain `Estimate`. Every field is safe to publish."""
+"""What is published. Every field is safe to show, and nothing here sees a graph."""

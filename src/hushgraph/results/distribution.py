@@ -11,10 +11,9 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
-from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.results.sums import NoisySum
-from hushgraph.results.tabular import Tabular
+from hushgraph.results.base import Tabular
+from hushgraph.results.estimate import Estimate, NoisySum
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +55,11 @@ class DegreeDistribution(Tabular):
         half_width = self.half_width if self.half_width and tail.std_error else tail.half_width
         return replace(tail, note=self.note, half_width=half_width)
 
+    def doubling_ranges(self) -> list[tuple[int, int]]:
+        """The start and stop of the degrees 0, 1, 2–3, 4–7 and so on, as far as there are any."""
+        powers = range((len(self.values) - 1).bit_length() + 1)
+        return [(2**power // 2, 2**power) for power in powers]
+
     def columns(self) -> dict[str, Any]:
         """Each degree, its fitted number of nodes, and the unbiased tail with its error."""
         shown = len(self.values)
@@ -70,8 +74,3 @@ class DegreeDistribution(Tabular):
         """The columns and the guarantee, for JSON."""
         note = {"note": self.note} if self.note else {}
         return {**self.columns(), **self.privacy.to_dict(), **note}
-
-
-def doubling_ranges(count: int) -> list[tuple[int, int]]:
-    """The start and stop of 0, 1, 2–3, 4–7 and so on, until they hold ``count`` degrees."""
-    return [(2**power // 2, 2**power) for power in range((count - 1).bit_length() + 1)]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hushgraph.arrays import Ints
-from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.results.tabular import Tabular
+from hushgraph.results.base import Tabular
+from hushgraph.results.estimate import Estimate
 from hushgraph.roster import Roster, plain_label
 
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from hushgraph.display.notebook import Displayed
-from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.base import Displayed
+from hushgraph.results.estimate import Estimate
 from hushgraph.results.summary import Summary
 from hushgraph.results.table import GroupTable
 from hushgraph.roster import plain_label
-from hushgraph.writing import new_file
+from hushgraph.system.writing import new_file
 
 _SHARES = np.linspace(0, 1, 1001)
 

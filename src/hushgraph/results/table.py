@@ -12,9 +12,9 @@ import numpy as np
 
 from hushgraph.arrays import Floats
 from hushgraph.errors import InputError
-from hushgraph.estimate import Estimate
 from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.results.tabular import Tabular
+from hushgraph.results.base import Tabular
+from hushgraph.results.estimate import Estimate
 from hushgraph.roster import plain_label
 
 

@@ -34,7 +34,7 @@ class Collector:
         self._protocol = protocol_for(store.terms)
         self._terms = store.terms.to_dict()
         self._waiting: list[tuple[Upload, asyncio.Future[Refusal | None]]] = []
-        self._brief: Callable[[int], bytes] | None = None
+        self._broadcast: Callable[[int], bytes] | None = None
         self._preparing = asyncio.Lock()
 
     def app(self) -> Starlette:
@@ -67,8 +67,8 @@ class Collector:
         if not self._store.received_from(position):
             raise missed_round()
         async with self._preparing:
-            self._brief = self._brief or await asyncio.to_thread(self._prepare_briefings)
-        return _binary(await asyncio.to_thread(self._brief, position))
+            self._broadcast = self._broadcast or await asyncio.to_thread(self._prepare_broadcasts)
+        return _binary(await asyncio.to_thread(self._broadcast, position))
 
     async def _report(self, request: Request) -> Response:
         position, _ = self._caller(request)
@@ -110,9 +110,9 @@ class Collector:
             raise Refusal(404, "no_such_round", "The study has no such round.")
         return int(text)
 
-    def _prepare_briefings(self) -> Callable[[int], bytes]:
+    def _prepare_broadcasts(self) -> Callable[[int], bytes]:
         with Store.open(self._folder) as store:
-            return self._protocol.briefings(store.reports(1), Randomness(store.seed))
+            return self._protocol.broadcasts([store.reports(1)], Randomness(store.seed))
 
     @asynccontextmanager
     async def _running(self, app: Starlette) -> AsyncIterator[None]:

@@ -11,7 +11,7 @@ from hushgraph.graph.model import Graph
 from hushgraph.kernels.sparse import neighbours
 from hushgraph.privacy.guarantee import Amount
 from hushgraph.study.participant import Participant
-from hushgraph.tasks import run_on_threads
+from hushgraph.system.workers import Workers
 
 _ATTEMPTS = 5
 
@@ -51,4 +51,4 @@ def answer_round(participants: Sequence[Participant], label: str, at_once: int =
                 return
         raise InputError(f"{participant.status} Check that loopback connections are allowed.")
 
-    run_on_threads(answer, participants, label, at_once)
+    Workers(at_once).run(answer, participants, label)

@@ -6,14 +6,13 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
-from hushgraph.disks import flush_names, locked, make_private_folder
 from hushgraph.errors import InputError
-from hushgraph.privacy.ledger import Cost, Ledger
+from hushgraph.privacy.ledger import Ledger
 from hushgraph.study.store import FILE, FILE_NAME, Store, read_settings
 from hushgraph.study.terms import Terms
+from hushgraph.system.disks import flush_names, locked, make_private_folder
 
 INVITATIONS = "invitations.csv"
 _DRAFTS = ".unfinished"
@@ -100,7 +99,7 @@ def _start(
 
 def _finish(folder: Path, terms: Terms, ledger: Ledger | None) -> None:
     if ledger:
-        ledger.spend_once(terms.id, f"study of {terms.statistic}", Cost(terms.epsilon, Fraction(0)))
+        ledger.spend_once(terms.id, f"study of {terms.statistic}", terms.cost)
     drafts = folder / _DRAFTS
     if (drafts / INVITATIONS).exists():
         (drafts / INVITATIONS).replace(folder / INVITATIONS)

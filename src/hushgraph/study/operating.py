@@ -11,17 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from hushgraph.errors import InputError
-from hushgraph.local.rounds import default_rounds
-from hushgraph.memory import require_memory
-from hushgraph.privacy.guarantee import Amount, Guarantee, exact_epsilon
+from hushgraph.mechanisms.catalog import CATALOG, statistic_name
+from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.ledger import Ledger
 from hushgraph.roster import Roster
 from hushgraph.study.founding import found
 from hushgraph.study.store import FILE, Store
 from hushgraph.study.terms import Terms, encode_roster, hash_invitation
-from hushgraph.writing import drafted, take_free_name
+from hushgraph.system.memory import require_memory
+from hushgraph.system.writing import drafted, take_free_name
 
 DEFAULT_MAX_DOWNLOAD = 10_000_000
+_OF_OWN_LISTS = ("edges", "stars", "degrees", "degree_distribution")
 _MAX_ROUND_SECONDS = 1000 * 86_400
 
 
@@ -42,17 +43,19 @@ def create_study(
     With ``as_text`` they are also written to invitations.csv. A call that finishes an interrupted
     one, or corrects its deadline, makes none and returns none.
     """
-    from hushgraph.study.protocols import protocol_for
+    from hushgraph.study.protocols import PROTOCOLS, protocol_for
 
+    statistic = statistic_name(statistic, [*CATALOG, "summary"])
     if len(roster) < 3:
         raise InputError(f"A study needs at least 3 nodes, not {len(roster)}. Check the roster.")
     if round_seconds is not None and not 0 < round_seconds <= _MAX_ROUND_SECONDS:
         raise InputError("A round's deadline must be above 0 and at most 1,000 days. Try 2d.")
     if rounds is None:
-        needs_two = statistic == "summary" or max_download is not None
-        rounds = (
-            2 if needs_two else default_rounds(len(roster), exact_epsilon(epsilon), in_a_study=True)
-        )
+        from hushgraph.mechanisms.triangles.server import default_rounds
+
+        usual = default_rounds(len(roster), exact_epsilon(epsilon), in_a_study=True)
+        wanted = usual if max_download is None else 2
+        rounds = wanted if (statistic, wanted) in PROTOCOLS else 3 - wanted
     content = encode_roster(roster)
     asked = Terms(
         id=secrets.token_hex(16),
@@ -125,6 +128,11 @@ class Outcome:
         if self.answered < size:
             scope = f"the {self.answered:,} of {size:,} participants who answered round 1"
         left = f"; {self.left:,} left before round 2, which widens the interval"
+        halves = ", each of which counts as half a tie"
+        if self.terms.statistic in _OF_OWN_LISTS:
+            return (
+                f"the contacts named by {scope}{halves if self.terms.statistic == 'edges' else ''}"
+            )
         return f"the ties among {scope}{left if self.left else ''}"
 
 
@@ -141,10 +149,10 @@ def study_result(folder: Path) -> Outcome:
                 "reports. Wait for the rest, or run `hushgraph study close`."
             )
         rounds = [store.reports(round + 1) for round in range(terms.rounds)]
+        roster = terms.read_roster(store.roster)
     if not rounds[0]:
         raise InputError("Nobody answered round 1, so there is no result. Create another study.")
-    privacy = Guarantee(float(terms.epsilon), 0.0, "local", "roster")
-    result = protocol_for(terms).estimate(rounds, privacy)
+    result = protocol_for(terms).estimate(rounds, roster)
     return Outcome(terms, result, len(rounds[0]), len(rounds[0]) - len(rounds[-1]))
 
 

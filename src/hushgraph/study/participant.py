@@ -24,8 +24,7 @@ from hushgraph.study.link import (
     checked_url,
     trust_for,
 )
-from hushgraph.study.protocols import PROTOCOLS, known_protocols, protocol_for
-from hushgraph.study.protocols.base import StudyProtocol
+from hushgraph.study.protocols import PROTOCOLS, Wire, known_protocols, protocol_for
 from hushgraph.study.state import Membership, State
 from hushgraph.study.terms import INVITATION, Terms
 
@@ -57,7 +56,7 @@ class Participant:
     statistic, rounds
         The only protocol to accept. By default that is a triangle count, in one round or two.
     max_download
-        The most bytes of roster and briefing that this device accepts for a study.
+        The most bytes of roster and broadcast that this device accepts for a study.
     ca_file
         The certificate of a private authority, to trust in place of the public ones.
     timeout
@@ -94,6 +93,7 @@ class Participant:
             raise InputError("An invitation is 'hg' and 40 hexadecimal digits. Copy it again.")
         if isinstance(neighbors, str | bytes) or not isinstance(neighbors, Iterable):
             raise InputError("neighbors must be a list of labels, which may be empty.")
+        statistic = str(statistic).lower().replace("-", "_")
         if not any(statistic == name and rounds in (None, count) for name, count in PROTOCOLS):
             raise InputError(
                 f"No study is of {statistic!r} with rounds={rounds}. {known_protocols()}"
@@ -137,8 +137,7 @@ class Participant:
         return False
 
     def _advance(self, link: Link) -> bool:
-        protocol, round, received = self._ask(link)
-        terms = protocol.terms
+        terms, protocol, round, received = self._ask(link)
         # Read after the collector's answer, which may tell of a report by another thread.
         member = self._state.membership()
         _check_unchanged(member, terms)
@@ -151,7 +150,7 @@ class Participant:
             )
         if received < round:
             if member is None:
-                member = self._join(link, protocol)
+                member = self._join(link, terms, protocol)
             elif round not in member.reports:
                 member = self._draw(link, protocol, member, round)
             if round in member.reports:
@@ -161,25 +160,22 @@ class Participant:
         self.status = f"Reported in round {round}, and waiting for round {round + 1}."
         return False
 
-    def _ask(self, link: Link) -> tuple[StudyProtocol, int, int]:
-        """Get the study's protocol, its open round, and how many of our reports it claims."""
+    def _ask(self, link: Link) -> tuple[Terms, Wire, int, int]:
+        """Get the terms, the protocol, the open round, and how many of our reports it claims."""
         answer = link.message("study")
         with _blaming_the_collector():
-            protocol = protocol_for(Terms.from_dict(answer.get("terms")))
+            protocol = protocol_for(terms := Terms.from_dict(answer.get("terms")))
             round, received = answer.get("round", -1), answer.get("received", -1)
-            if any(
-                type(x) is not int or not 0 <= x <= protocol.terms.rounds for x in (round, received)
-            ):
+            if any(type(x) is not int or not 0 <= x <= terms.rounds for x in (round, received)):
                 raise InputError("Its round and its number of reports make no sense.")
         if answer.get("node") != self._node:
             raise CollectorError(
                 f"The invitation is for {answer.get('node')!r:.100}, not {self._node!r}. "
                 "Check the label and the invitation."
             )
-        return protocol, round, received
+        return terms, protocol, round, received
 
-    def _join(self, link: Link, protocol: StudyProtocol) -> Membership:
-        terms = protocol.terms
+    def _join(self, link: Link, terms: Terms, protocol: Wire) -> Membership:
         if terms.statistic != self._statistic or self._rounds not in (None, terms.rounds):
             raise InputError(
                 f"This device is not set to accept a study of {terms.statistic} with rounds="
@@ -196,7 +192,7 @@ class Participant:
             if self._node not in positions:
                 raise InputError(f"The roster does not list {self._node!r}.")
         position = positions[self._node]
-        self._check_download(terms.roster_bytes + protocol.briefing_size(terms.rounds, position))
+        self._check_download(terms.roster_bytes + protocol.broadcast_size(terms.rounds, position))
         with _fixed_time(protocol, 1, position):
             tied = self._match(positions)
             report = protocol.randomize(1, position, tied, b"", Randomness.fresh())
@@ -204,18 +200,16 @@ class Participant:
         _check_unchanged(member, terms)
         return member
 
-    def _draw(
-        self, link: Link, protocol: StudyProtocol, member: Membership, round: int
-    ) -> Membership:
+    def _draw(self, link: Link, protocol: Wire, member: Membership, round: int) -> Membership:
         terms, position = member.terms, member.position
         if member.contacts is None:  # another process has just ended the study
             return member
         self._state.check_budget(terms)
-        size = protocol.briefing_size(round, position)
-        briefing = link.download(f"rounds/{round}/briefing", size)
+        size = protocol.broadcast_size(round, position)
+        broadcast = link.download(f"rounds/{round}/briefing", size)
         with _fixed_time(protocol, round, position):
             tied = np.unpackbits(np.frombuffer(member.contacts, np.uint8), count=terms.size) > 0
-            report = protocol.randomize(round, position, tied, briefing, Randomness.fresh())
+            report = protocol.randomize(round, position, tied, broadcast, Randomness.fresh())
         return self._state.keep(member, round, report)
 
     def _match(self, positions: dict[str, int]) -> Bools:
@@ -255,12 +249,12 @@ def hold_seconds(round: int, position: int) -> float:
 
 
 @contextmanager
-def _fixed_time(protocol: StudyProtocol, round: int, position: int) -> Iterator[None]:
+def _fixed_time(protocol: Wire, round: int, position: int) -> Iterator[None]:
     """Stretch the work on the contacts to a public time, or else to a doubling of it."""
     # A rehearsal on made-up input loads the kernels, which could take longer than the hold.
-    briefing = b"\xff" * protocol.briefing_size(round, position)
-    first_only = np.arange(protocol.terms.size) == 0
-    protocol.randomize(round, position, first_only, briefing, Randomness.fresh())
+    broadcast = b"\xff" * protocol.broadcast_size(round, position)
+    first_only = np.arange(protocol.size) == 0
+    protocol.randomize(round, position, first_only, broadcast, Randomness.fresh())
     hold, started = hold_seconds(round, position), time.monotonic()
     yield
     while (spare := started + hold - time.monotonic()) < 0:

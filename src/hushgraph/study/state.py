@@ -10,11 +10,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from hushgraph.database import FileKind, transaction
-from hushgraph.disks import make_private_folder
 from hushgraph.errors import InputError
-from hushgraph.privacy.ledger import BudgetError
+from hushgraph.privacy.guarantee import Cost
+from hushgraph.privacy.ledger import require_affordable
 from hushgraph.study.terms import Terms, hash_invitation
+from hushgraph.system.database import FileKind, transaction
+from hushgraph.system.disks import make_private_folder
 
 _SCHEMA = """
 CREATE TABLE studies (
@@ -111,15 +112,19 @@ class State:
         self, database: sqlite3.Connection, terms: Terms, member: Membership | None
     ) -> None:
         studies = database.execute("SELECT id, terms FROM studies")
-        spent = sum(_terms(text).epsilon for id, text in studies if not member or id < member.id)
-        if (excess := spent + terms.epsilon - self._max_epsilon) > 0:
-            raise BudgetError(
-                f"The study asks for ε={float(terms.epsilon):.15g}, max_epsilon is "
-                f"{float(self._max_epsilon):.15g}, and earlier studies in {self._path.parent} have "
-                f"spent {float(spent):.15g}. That is {float(excess):.3g} too much. Decline the "
-                "study, or raise max_epsilon if you accept the loss. Each person needs a state "
-                "folder of their own."
-            )
+        spent = Cost.total(
+            _terms(text).cost for id, text in studies if not member or id < member.id
+        )
+        budget = (
+            f"max_epsilon is {float(self._max_epsilon):.15g}, and earlier studies have spent "
+            f"{float(spent.epsilon):.15g}. So the folder {self._path.parent}"
+        )
+        advice = (
+            "Decline the study, or raise max_epsilon if you accept the loss. Each person needs a "
+            "state folder of their own."
+        )
+        left = Cost(max(self._max_epsilon, spent.epsilon)).less(spent)
+        require_affordable("the study", terms.cost, left, budget, advice)
 
     @contextmanager
     def _transaction(self, *, writing: bool = True) -> Iterator[sqlite3.Connection]:

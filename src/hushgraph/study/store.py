@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from hushgraph.database import FileKind, transaction
 from hushgraph.errors import InputError
 from hushgraph.study.terms import Terms, hash_invitation
+from hushgraph.system.database import FileKind, transaction
 
 FILE_NAME = "study.db"
 _SCHEMA = """

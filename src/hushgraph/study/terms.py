@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from hushgraph.errors import InputError
-from hushgraph.privacy.guarantee import exact_epsilon
+from hushgraph.privacy.guarantee import Cost, exact_epsilon
 from hushgraph.roster import Roster
 
 WIRE_VERSION = 1
@@ -36,7 +36,7 @@ class Terms:
     epsilon: Fraction
     size: int
     max_download: int
-    """The most bytes that a participant downloads: the roster and its briefing together."""
+    """The most bytes that a participant downloads: the roster and its broadcast together."""
     roster_bytes: int
     roster_sha256: str
 
@@ -59,6 +59,11 @@ class Terms:
                 "Study a part of the roster."
             )
         return replace(cls(**given), epsilon=exact_epsilon(Fraction(given["epsilon"])))
+
+    @property
+    def cost(self) -> Cost:
+        """What taking part costs."""
+        return Cost(self.epsilon)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON, with ε as an exact fraction."""

@@ -1,1 +1,0 @@
-"""Counts by a trusted holder of the whole graph."""

@@ -1,1 +1,0 @@
-"""The mechanisms behind the releases. These see true ties."""

@@ -1,1 +1,0 @@
-"""What the collector runs: each sees reports and public values only."""

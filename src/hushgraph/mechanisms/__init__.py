@@ -1,0 +1,1 @@
+"""What spends ε: a folder for each subject, and the plans that they all take the form of."""

@@ -1,0 +1,1 @@
+"""Core numbers and the densest subgraph, from rounds of noisy h-indices or levels."""

@@ -1,0 +1,1 @@
+"""Ways to publish cuts: answers to known questions, and releases that answer any."""

@@ -1,0 +1,165 @@
+"""Questions that are known beforehand, answered with noise on the answers alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.cuts.request import BYTES_A_TIE, checked_max_weight, summed
+from hushgraph.mechanisms.cuts.workload import memberships, most_crossed, true_cuts
+from hushgraph.mechanisms.plans import Plan, Request
+from hushgraph.mechanisms.releasing import Budget, release
+from hushgraph.mechanisms.statistic import with_shared_help
+from hushgraph.privacy.calibration import gaussian_variance
+from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
+from hushgraph.privacy.units import TIE, Unit
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.releases.base import Answer, Cells
+from hushgraph.results.releases.rounding import rounded_answer, rounded_cells
+from hushgraph.results.releases.sets import Groups, Labels, Partition, node_sets, partition
+from hushgraph.results.table import GroupTable
+
+
+@with_shared_help
+def group_table(
+    graph: Graph,
+    groups: Groups,
+    *,
+    epsilon: Amount,
+    max_weight: float | None = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> GroupTable:
+    """Count the ties between each two groups, and inside each, privately and without bias.
+
+    ``groups`` maps labels to groups, and must be public. People in no group are left out. With
+    ``max_weight`` the cells are sums of weights, each pair's clipped to it.
+
+    Privacy
+    -------
+    Pure ε. Groups are disjoint, so a pair lies in one unordered cell at most, and moves it by up to
+    ``top`` steps. Each unordered cell gets one discrete Laplace draw of scale top/ε, which both of
+    its places in the matrix show.
+    """
+    max_weight = checked_max_weight(graph, max_weight)
+    return release("group table", {(TIE, Model.CENTRAL): _plan_groups}, **locals())
+
+
+@with_shared_help
+def answer_cuts(
+    graph: Graph,
+    sets: Iterable[Labels],
+    *,
+    epsilon: Amount,
+    delta: Amount = 0.0,
+    max_weight: float | None = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> list[Estimate]:
+    """Count the ties that leave each of the public sets, privately and without bias.
+
+    A ``delta`` is spent only if it lowers the error, which it does where many sets overlap.
+
+    Privacy
+    -------
+    Let c be the most sets that any one pair of nodes crosses, which follows from the sets alone. A
+    pair then moves up to c answers by up to ``top`` steps each. Either each answer gets discrete
+    Laplace noise of scale c·top/ε, for pure ε, or discrete Gaussian noise for L2 sensitivity
+    √c·top, for (ε, δ). The one with less variance is taken, which is again a public choice.
+    """
+    max_weight = checked_max_weight(graph, max_weight)
+    return release("cuts", {(TIE, Model.CENTRAL): _plan_cuts}, **locals())
+
+
+def plan_table(request: Request, parts: Partition) -> Plan[GroupTable]:
+    """Plan `group_table`."""
+    (names, group_of), unit = parts, _fine_unit(request)
+    noise = unit.sum_noise(request.epsilon)
+    side = len(names) + 1  # the last group is that of the people in none
+
+    def run(graph: Graph, job: Job) -> GroupTable:
+        first, second = group_of[graph.low], group_of[graph.high]
+        places = np.minimum(first, second) * side + np.maximum(first, second)
+        steps = unit.steps(graph.weights, graph.edge_count, job.noise)
+        cells = summed(side * side, places, steps).reshape(side, side)[:-1, :-1]
+        upper = np.triu_indices(len(names))
+        values = np.empty(cells.shape)
+        noisy = cells[upper] + noise.sample(len(upper[0]), job.noise)
+        values[upper] = values.T[upper] = noisy * unit.step
+        errors = np.full(cells.shape, unit.step * math.sqrt(noise.variance))
+        table = Cells(values, errors, partial(_width, noise, unit.step))
+        if unit.max_weight is not None:
+            sizes = np.bincount(group_of, minlength=side)[:-1].astype(float)
+            table = rounded_cells(table, sizes, unit.step)
+        return GroupTable(
+            names, table.values, table.std_errors, job.privacy, None, table.half_width
+        )
+
+    def memory(graph: Graph) -> float:
+        return BYTES_A_TIE * graph.edge_count + 100 * side**2
+
+    # It compiles nothing, so there is nothing to try.
+    return Plan(Cost(request.epsilon), run, unit, memory=memory, trial=lambda *_: None)
+
+
+def _plan_groups(request: Request, groups: Groups = ()) -> Plan[GroupTable]:
+    return plan_table(request, partition(request.roster, groups))
+
+
+def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estimate]]:
+    if not (found := node_sets(request.roster, sets)):
+        raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
+    rows, unit = memberships(request.size, found), _fine_unit(request)
+    noise, cost = _least_noise(request, unit, max(most_crossed(rows), 1))
+    error = unit.step * math.sqrt(noise.variance)
+    width = partial(_width, noise, unit.step) if isinstance(noise, DiscreteLaplace) else None
+
+    def estimate(value: float, nodes: Ints, privacy: Guarantee) -> Estimate:
+        pairs = len(nodes) * (request.size - len(nodes))
+        answer = Answer(value, error, width) if pairs else Answer(0.0, 0.0)
+        if unit.max_weight is not None:
+            answer = rounded_answer(answer, pairs, unit.step)
+        return Estimate(answer.value, answer.std_error, privacy, None, answer.half_width)
+
+    def run(graph: Graph, job: Job) -> list[Estimate]:
+        steps = unit.steps(graph.weights, graph.edge_count, job.noise)
+        cuts = true_cuts(graph, rows, steps)[: len(found)] + noise.sample(len(found), job.noise)
+        values = (cuts * unit.step).tolist()
+        return [estimate(*answer, job.privacy) for answer in zip(values, found, strict=True)]
+
+    title = f"{len(found)} cuts"
+    return Plan(cost, run, unit, memory=lambda graph: BYTES_A_TIE * graph.edge_count, title=title)
+
+
+def _fine_unit(request: Request) -> Unit:
+    """One draw covers up to size²/2 pairs, whose roundings must stay small beside it."""
+    return Unit.weighted(request.max_weight, request.epsilon, max(2**16, 4 * request.size))
+
+
+def _least_noise(
+    request: Request, unit: Unit, crossed: int
+) -> tuple[DiscreteLaplace | DiscreteGaussian, Cost]:
+    epsilon, delta, laplace = (
+        request.epsilon,
+        request.delta,
+        unit.sum_noise(request.epsilon, crossed),
+    )
+    if (
+        delta
+        and (variance := gaussian_variance(epsilon, delta, unit.top, crossed)) < laplace.variance
+    ):
+        return DiscreteGaussian(variance), Cost(epsilon, delta)
+    return laplace, Cost(epsilon)
+
+
+def _width(noise: DiscreteLaplace, step: float, *cell_and_level: float) -> float:
+    return step * noise.half_width(cell_and_level[-1])

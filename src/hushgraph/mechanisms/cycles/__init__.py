@@ -1,0 +1,1 @@
+"""4-cycles: by a trusted holder, and in one or two local rounds."""

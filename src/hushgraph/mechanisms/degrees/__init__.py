@@ -1,0 +1,1 @@
+"""What follows from degrees: ties, stars, the degrees themselves, and their distribution."""

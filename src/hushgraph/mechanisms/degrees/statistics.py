@@ -1,0 +1,250 @@
+"""`edges`, `stars`, `degrees` and `degree_distribution`."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from numbers import Integral
+from operator import attrgetter
+
+import numpy as np
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.degrees.central import noisy_distribution, noisy_edges, noisy_stars
+from hushgraph.mechanisms.degrees.server import (
+    edges_by_later_end,
+    local_degrees,
+    local_distribution,
+    local_stars,
+)
+from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.plans import Plan, Request, central
+from hushgraph.mechanisms.releasing import Budget
+from hushgraph.mechanisms.statistic import Statistic, with_shared_help
+from hushgraph.privacy.guarantee import Amount, Model, ModelName
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import TIE
+from hushgraph.results.distribution import DegreeDistribution
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.nodes import NodeValues
+from hushgraph.system.cluster import Cluster
+
+MAX_K = 8
+
+
+@with_shared_help
+def edges(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    rounds: int | None = None,
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Estimate:
+    """Count the ties, privately and without bias.
+
+    Parameters
+    ----------
+    $graph $epsilon $model
+    rounds
+        In the local model, 1 or 2. One round is enough, so a second goes unused.
+    $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    An `Estimate`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.edges(graph, epsilon=50).value
+    4.0
+    """
+    return EDGES.release(**locals())
+
+
+@with_shared_help
+def stars(
+    graph: Graph,
+    k: int = 2,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    rounds: int | None = None,
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Estimate:
+    """Count the ways to pick a node and ``k`` of its ties, privately and without bias.
+
+    Parameters
+    ----------
+    $graph
+    k
+        The ties in a star, from 2 to 8.
+    $epsilon $model
+    rounds
+        In the local model, 1 or 2. One round is enough, so a second goes unused.
+    $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    An `Estimate`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.stars(graph, k=2, epsilon=100, model="local").value)
+    5
+    """
+    return STARS.release(**locals())
+
+
+@with_shared_help
+def degrees(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> NodeValues:
+    """Give each node's number of ties, privately and without bias, so a low one can be negative.
+
+    Parameters
+    ----------
+    $graph $epsilon $model $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    A `NodeValues`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie. Both models give the same noise.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.degrees(graph, epsilon=100).values.tolist()
+    [2, 2, 3, 1]
+    """
+    return DEGREES.release(**locals())
+
+
+@with_shared_help
+def degree_distribution(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> DegreeDistribution:
+    """Count the nodes of each degree, privately.
+
+    Parameters
+    ----------
+    $graph $epsilon $model $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    A `DegreeDistribution`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.degree_distribution(graph, epsilon=100).values.tolist()
+    [0, 1, 2, 1]
+    """
+    return DEGREE_DISTRIBUTION.release(**locals())
+
+
+def checked_k(k: object) -> int:
+    """Refuse a size of star that can't be counted."""
+    if not isinstance(k, Integral) or not 2 <= int(k) <= MAX_K:
+        raise InputError(f"k must be a whole number from 2 to {MAX_K}, not {k!r}. Try 2.")
+    return int(k)
+
+
+def exact_stars(graph: Graph, k: int = 2) -> int:
+    """The true count."""
+    return sum(math.comb(degree, k) for degree in graph.degrees.tolist())
+
+
+def plan_central_stars(request: Request, k: int = 2) -> Plan[Estimate]:
+    """Plan `noisy_stars`."""
+    k = checked_k(k)
+    return central(partial(noisy_stars, k=k), hides_nodes=True, title=f"{k}-stars")(request)
+
+
+def plan_local_stars(request: Request, k: int = 2, rounds: int | None = None) -> Plan[Estimate]:
+    """Plan `local_stars`."""
+    checked_rounds(rounds, 1)
+    return simulated(local_stars(request.size, request.epsilon, checked_k(k)), title=f"{k}-stars")
+
+
+def _plan_local_edges(request: Request, rounds: int | None = None) -> Plan[Estimate]:
+    checked_rounds(rounds, 1)
+    return simulated(edges_by_later_end(request.size, request.epsilon), memory=_degree_bytes)
+
+
+def _plan_degrees(model: Model, request: Request) -> Plan[NodeValues]:
+    return simulated(local_degrees(request.size, request.epsilon), model, memory=_degree_bytes)
+
+
+def _degree_bytes(graph: Graph) -> float:
+    return 48 * graph.size + 10 * graph.edge_count
+
+
+EDGES = Statistic(
+    "edges",
+    attrgetter("edge_count"),
+    {
+        (TIE, Model.CENTRAL): central(noisy_edges, hides_nodes=True, memory=_degree_bytes),
+        (TIE, Model.LOCAL): _plan_local_edges,
+    },
+)
+STARS = Statistic(
+    "stars",
+    exact_stars,
+    {(TIE, Model.CENTRAL): plan_central_stars, (TIE, Model.LOCAL): plan_local_stars},
+)
+DEGREES = Statistic(
+    "degrees",
+    attrgetter("degrees"),
+    {(TIE, model): partial(_plan_degrees, model) for model in (Model.CENTRAL, Model.LOCAL)},
+    NodeValues,
+)
+DEGREE_DISTRIBUTION = Statistic(
+    "degree distribution",
+    lambda graph: np.bincount(graph.degrees),
+    {
+        (TIE, Model.CENTRAL): central(noisy_distribution),
+        (TIE, Model.LOCAL): lambda request: simulated(
+            local_distribution(request.size, request.epsilon)
+        ),
+    },
+    DegreeDistribution,
+)

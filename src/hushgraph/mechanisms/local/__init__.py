@@ -1,0 +1,1 @@
+"""What all local protocols share: their form, their simulation, and randomized response."""

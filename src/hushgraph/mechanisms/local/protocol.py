@@ -1,0 +1,227 @@
+"""The form of a local protocol: the randomizers of each round, and the collector's function.
+
+One definition serves threads, a cluster, a study, the auditor and the attack. A randomizer is
+written for the nodes at any consecutive positions: that is everyone in a simulation, and one node
+on a device.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hushgraph.arrays import Bools, Ints
+from hushgraph.errors import InputError
+from hushgraph.kernels.sparse import Adjacency, lower_neighbours, ranked_neighbours
+from hushgraph.privacy.guarantee import Cost
+from hushgraph.privacy.jobs import Job
+from hushgraph.roster import Roster
+
+Result = TypeVar("Result")
+Reports: TypeAlias = dict[str, Any]
+"""For each field of a round, the values of all who answered, in the order of their positions."""
+
+TAIL = 18
+"""Honest noise passes this many of its scales less than once in 50 million reports."""
+
+
+class Ties(Protocol):
+    """Distinct ties between the nodes ``low`` < ``high``, as a graph has them."""
+
+    @property
+    def low(self) -> Ints: ...
+    @property
+    def high(self) -> Ints: ...
+    @property
+    def degrees(self) -> Ints: ...
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """What the nodes at the positions ``rows`` know. Each method gives a node only its own ties."""
+
+    ties: Ties
+    positions: Ints
+    """Each node's place in the public order, by which all else here is indexed."""
+    rows: range
+
+    @classmethod
+    def of_device(cls, position: int, tied: Bools) -> Contacts:
+        """The contacts of one node, from whether it is tied to each position."""
+        positions = np.arange(len(tied), dtype=np.int32)
+        others = positions[tied & (positions != position)]
+        low, high = np.minimum(others, position), np.maximum(others, position)
+        ties = SimpleNamespace(low=low, high=high, degrees=(positions == position) * len(others))
+        return cls(ties, positions, range(position, position + 1))
+
+    @cached_property
+    def earlier(self) -> Adjacency:
+        """Each node's neighbours at earlier positions. A tie is in the list of one end alone."""
+        return lower_neighbours(self.positions, self.ties.low, self.ties.high, self.rows)
+
+    @cached_property
+    def neighbours(self) -> Adjacency:
+        """Each node's neighbours."""
+        return ranked_neighbours(self.positions, self.ties.low, self.ties.high, self.rows)
+
+    def degrees(self, among: Bools | None = None) -> Ints:
+        """How many neighbours each node has among the marked positions, by default all."""
+        if among is not None and not among.all():
+            return self.neighbours.sums(among[self.neighbours.members])
+        return self._by_position(self.ties.degrees)
+
+    def degrees_before(self, ranks: Ints | None = None, among: Bools | None = None) -> Ints:
+        """How many neighbours come before each node, by position or by rank, if both are marked."""
+        low, high = self.ties.low, self.ties.high
+        order = self.positions if ranks is None else ranks[self.positions]
+        if among is not None:
+            marked = among[self.positions]
+            low, high = (ends[marked[low] & marked[high]] for ends in (low, high))
+        is_sorted = (order[1:] > order[:-1]).all()
+        later = high if is_sorted else np.where(order[low] > order[high], low, high)
+        return self._by_position(np.bincount(later, minlength=len(order)))
+
+    def _by_position(self, values: Ints) -> Ints:
+        ordered = np.empty_like(values)
+        ordered[self.positions] = values
+        return ordered[self.rows.start : self.rows.stop]
+
+
+class Field(NamedTuple):
+    """A number in a report. An honest one lies within ``noise`` of the range from 0 to ``most``."""
+
+    name: str
+    format: Literal["<i8", "<f8"]
+    most: float = math.inf
+    noise: float = math.inf
+
+
+@dataclass(frozen=True)
+class Randomizer(ABC):
+    """What a node sends in a round, and how that and the collector's broadcast travel as bytes.
+
+    Every size follows from the public parameters and the node's position.
+    """
+
+    size: int
+    epsilon: Fraction
+    """The loss of one tie, over the reports of both its ends, whatever is broadcast to each."""
+
+    broadcast_format: ClassVar[str | None] = None
+    """The type of the number that is broadcast for each position, if one is."""
+
+    @abstractmethod
+    def randomize(self, contacts: Contacts, broadcast: Any, job: Job) -> Reports:
+        """Make each node's report from its own contacts."""
+
+    def simulate(self, contacts: Contacts, broadcast: Any, job: Job) -> Reports:
+        """The same for everyone, where reports that are too large to keep may be derived later."""
+        return self.randomize(contacts, broadcast, job)
+
+    def fields(self, position: int) -> Sequence[Field]:
+        """The numbers in a report."""
+        return ()
+
+    def report_size(self, position: int) -> int:
+        """The bytes of a report."""
+        return 8 * len(self.fields(position))
+
+    def encode(self, reports: Reports, position: int) -> bytes:
+        """Write the report of a single node."""
+        values = (reports[field.name].astype(field.format) for field in self.fields(position))
+        return b"".join(value.tobytes() for value in values)
+
+    def decode(self, sent: Mapping[int, bytes]) -> Reports:
+        """Read the reports of those who answered."""
+        layout = [(field.name, field.format) for field in self.fields(0)]
+        table = np.frombuffer(b"".join(sent[position] for position in sorted(sent)), layout)
+        return {name: table[name].copy() for name, _ in layout}
+
+    def check(self, position: int, report: bytes) -> None:
+        """Refuse a report of the right length that no honest node sends."""
+        for index, (name, format, most, noise) in enumerate(self.fields(position)):
+            if not -noise <= np.frombuffer(report, format)[index] <= most + noise:
+                raise InputError(
+                    f"The {name} must lie between {-noise:.3g} and {most + noise:.3g}."
+                )
+
+    def broadcast_size(self, position: int) -> int:
+        """The bytes that a node downloads before it reports."""
+        return self.size * np.dtype(self.broadcast_format).itemsize if self.broadcast_format else 0
+
+    def encode_broadcast(self, broadcast: Any, position: int) -> bytes:
+        """Write what a node needs of the broadcast."""
+        return broadcast.astype(self.broadcast_format).tobytes() if self.broadcast_format else b""
+
+    def decode_broadcast(self, content: bytes, position: int) -> Any:
+        """Read a broadcast. Any content of the right length must work, and keep the guarantee."""
+        return np.frombuffer(content, self.broadcast_format) if self.broadcast_format else None
+
+
+@dataclass
+class Collector(ABC):
+    """The other side of a run. It sees reports, and never a tie."""
+
+    roster: Roster
+    rounds: Sequence[Sequence[Randomizer]]
+    job: Job
+    """Its noise serves the collector's own public choices."""
+    answered: list[Bools] = field(default_factory=list, init=False)
+    """For each round so far, the positions that sent a report."""
+    _round: int = field(default=0, init=False)
+
+    is_simulated: ClassVar[bool]
+    """Whether everyone answers, truthfully, from lists that agree with each other."""
+
+    @abstractmethod
+    def answer(self, round: int, told: list[tuple[Randomizer, Any]]) -> tuple[Reports, Bools]:
+        """Get a round's reports, given each randomizer's broadcast, and mark who sent one."""
+
+    def ask(self, *broadcasts: Any, skip_to_last: bool = False) -> Reports:
+        """Run the next round. Its randomizers get the broadcasts in order, or else None."""
+        self._round = max(self._round + 1, len(self.rounds) * skip_to_last)
+        told = list(itertools.zip_longest(self.rounds[self._round - 1], broadcasts))
+        reports, answered = self.answer(self._round, told)
+        self.answered.append(answered)
+        return reports
+
+    def by_label(self, values: NDArray[Any]) -> tuple[Roster, NDArray[Any]]:
+        """Those who answered round 1, and a value of each, in the roster's order."""
+        return self.roster, values
+
+
+@dataclass(frozen=True)
+class LocalProtocol(Generic[Result]):
+    """What each node runs in each round, and what the collector does with the reports.
+
+    Privacy
+    -------
+    The rounds are fixed before any report, and each is answered at most once. So a tie loses at
+    most the sum of their randomizers' ε, whatever the collector broadcasts.
+    """
+
+    rounds: Sequence[Sequence[Randomizer]]
+    collect: Callable[[Collector], Result]
+    needs_hash_order: bool = False
+    """Whether a simulation too must place the nodes by `Roster.positions`, which takes time."""
+
+    @property
+    def cost(self) -> Cost:
+        """What one tie loses."""
+        return Cost.total(Cost(part.epsilon) for parts in self.rounds for part in parts)
+
+    def traffic(self) -> tuple[int, int]:
+        """The bytes that the last node, which has the most, sends and receives in all."""
+        parts = [(part, max(part.size - 1, 0)) for parts in self.rounds for part in parts]
+        sent = sum(part.report_size(last) for part, last in parts)
+        return sent, sum(part.broadcast_size(last) for part, last in parts)

@@ -1,0 +1,70 @@
+"""Run a local protocol in a process that holds the whole graph, and plays every part."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from hushgraph.arrays import Bools
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.local.protocol import (
+    Collector,
+    Contacts,
+    LocalProtocol,
+    Randomizer,
+    Reports,
+)
+from hushgraph.mechanisms.plans import Plan, counting_bytes
+from hushgraph.privacy.guarantee import Model
+from hushgraph.privacy.jobs import Job
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Simulation(Collector):
+    """Answers each round by running its randomizers on everyone."""
+
+    contacts: Contacts
+
+    is_simulated = True
+
+    @classmethod
+    def of(cls, protocol: LocalProtocol[Any], graph: Graph, job: Job) -> Self:
+        """Get ready to run a protocol."""
+        in_roster_order = np.arange(graph.size, dtype=np.int32)
+        positions = graph.roster.positions if protocol.needs_hash_order else in_roster_order
+        return cls(
+            graph.roster, protocol.rounds, job, Contacts(graph, positions, range(graph.size))
+        )
+
+    def answer(self, round: int, told: list[tuple[Randomizer, Any]]) -> tuple[Reports, Bools]:
+        reports: Reports = {}
+        for part, broadcast in told:
+            reports |= part.simulate(self.contacts, broadcast, self.job)
+        return reports, np.broadcast_to(True, len(self.roster))
+
+
+def simulated(
+    protocol: LocalProtocol[Result], model: Model = Model.LOCAL, **fields: Any
+) -> Plan[Result]:
+    """The plan of running a protocol here. A trusted holder may run one too."""
+    fields.setdefault("memory", partial(counting_bytes, a_node=270))
+    return Plan(
+        protocol.cost,
+        lambda graph, job: protocol.collect(Simulation.of(protocol, graph, job)),
+        model=model,
+        traffic=protocol.traffic if model is Model.LOCAL else None,
+        **fields,
+    )
+
+
+def checked_rounds(rounds: int | None, usual: int) -> int:
+    """The number of rounds that was asked for, or else the usual one."""
+    if rounds not in (None, 1, 2):
+        raise InputError(f"rounds must be 1 or 2, not {rounds!r}.")
+    return rounds or usual

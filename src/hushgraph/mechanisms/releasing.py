@@ -1,0 +1,148 @@
+"""The one gate between checked input and noise: plan, rehearse, pay, and only then make a key."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import cache
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+
+import numpy as np
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph, check_graph
+from hushgraph.mechanisms.plans import Plan, Planner, Request
+from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model, exact_delta, exact_epsilon
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import InsecureSeed, Randomness, check_seed
+from hushgraph.privacy.units import Unit
+from hushgraph.roster import Roster
+from hushgraph.system.cluster import Cluster, workers_of
+from hushgraph.system.memory import require_bytes
+from hushgraph.system.workers import thread_count
+
+Result = TypeVar("Result")
+Planners: TypeAlias = Mapping[tuple[Unit, Model], Planner]
+
+UNTRACKED = "Note: no ledger tracked this result. Each run spends ε again; {} keeps the sum."
+_TRIFLING_BYTES = 1 << 22  # an audit makes too many tiny runs to ask the system about each
+_MOST_TRIAL_NODES = 16
+
+
+class Budget(Protocol):
+    """What can be passed as ``ledger=``."""
+
+    def spend(self, what: str, epsilon: Fraction, delta: Fraction) -> None:
+        """Record a spend durably, or refuse it by raising."""
+
+
+@runtime_checkable
+class Recipient(Protocol):
+    """A budget that will also store the result, and makes room for it before it pays."""
+
+    def expect(self, *, stored: float) -> None:
+        """Count on so many more bytes."""
+
+
+def release(
+    what: str,
+    planners: Planners,
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    delta: Amount = 0,
+    max_weight: float | None = None,
+    protect: str = "tie",
+    model: str = "central",
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+    **options: Any,
+) -> Any:
+    """Make the plan for a unit and a model, pay for it, and run it.
+
+    Whatever can fail comes before the charge. The key comes only from here, so no result can exist
+    before its spend does. Options that are None count as not given.
+    """
+    check_graph(graph, private_nodes=True)
+    amounts = exact_epsilon(epsilon), exact_delta(delta), max_weight
+    hidden = graph.public_size is None
+    request = Request(Roster(()) if hidden else graph.roster, *amounts, hidden, cluster is not None)
+    plan = make_plan(what, planners, request, protect, model, **options)
+    check_graph(graph, private_nodes=plan.hides_nodes)
+    what = plan.title or what
+    thread_count()  # refuses a bad setting while that is still free
+    check_seed(insecure_seed)
+    if ledger is not None and not hasattr(ledger, "spend"):
+        raise InputError("ledger must be a Ledger. Open a file with hushgraph.Ledger(path).")
+    secure = insecure_seed is None
+    about = plan.model.value, graph.node_source, plan.unit.max_weight, secure
+    privacy = Guarantee(float(plan.cost.epsilon), float(plan.cost.delta), *about)
+    with workers_of(cluster) as workers:
+        if ledger is not None:
+            (plan.trial or plan.run)(_stand_in(graph), Job(Randomness.fresh(), privacy))
+        if (memory := plan.memory(graph)) > _TRIFLING_BYTES:
+            require_bytes(f"This job ({what})", memory)
+        if isinstance(ledger, Recipient):
+            ledger.expect(stored=plan.stored(graph))
+        if ledger is not None:
+            ledger.spend(what, *plan.cost)
+        elif secure:
+            _note_untracked()
+        noise = Randomness.fresh() if insecure_seed is None else insecure_seed.next_stream()
+        return plan.run(graph, Job(noise, privacy, workers))
+
+
+def make_plan(
+    what: str,
+    planners: Planners,
+    request: Request,
+    protect: str = "tie",
+    model: str = "central",
+    **options: Any,
+) -> Plan[Any]:
+    """Refuse a unit, a model or an option that has no plan, and a plan that is not as asked."""
+    of_unit = {way: planner for (unit, way), planner in planners.items() if unit.protect == protect}
+    if not of_unit:
+        units = _either(unit.protect for unit, _ in planners)
+        raise InputError(f"For {what}, protect must be {units}, not {protect!r}.")
+    if not isinstance(model, str) or model not in of_unit:
+        raise InputError(f"For {what}, model must be {_either(of_unit)}, not {model!r}.")
+    planner = of_unit[Model(model)]
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in (name for name in given if name not in options_of(planner)):
+        if takers := [way for way, other in of_unit.items() if name in options_of(other)]:
+            raise InputError(
+                f"{name} belongs to the {takers[0]} model. Set model to {_either(takers)}, or "
+                "leave it out."
+            )
+        raise InputError(f"{name} does not apply to {what} for any one {protect}. Leave it out.")
+    plan = planner(request, **given)
+    allowed = Cost(request.epsilon, request.delta)
+    if (plan.unit.protect, plan.model) != (protect, model) or min(allowed.less(plan.cost)) < 0:
+        raise AssertionError(f"The plan for {what} is not of the unit, model and cost asked for.")
+    return plan
+
+
+@cache
+def options_of(planner: Callable[..., Any]) -> list[str]:
+    """The keywords that a planner takes after the request."""
+    return list(inspect.signature(planner).parameters)[1:]
+
+
+def _either(names: Iterable[str]) -> str:
+    return " or ".join(dict.fromkeys(f"'{name}'" for name in names))
+
+
+def _stand_in(graph: Graph) -> Graph:
+    """A clique with no more nodes than the graph is known to have."""
+    size = _MOST_TRIAL_NODES if graph.public_size is None else min(graph.size, _MOST_TRIAL_NODES)
+    return Graph.from_pairs(size, *np.triu_indices(size, 1))
+
+
+@cache
+def _note_untracked() -> None:
+    # A log record goes to standard error unless the program says otherwise, and never raises.
+    logging.getLogger("hushgraph").warning(UNTRACKED.format("ledger="))

@@ -1,0 +1,1 @@
+"""Figures that are released together: transitivity, the summary and the report."""

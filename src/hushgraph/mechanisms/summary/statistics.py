@@ -1,0 +1,223 @@
+"""`transitivity`, `summary` and `report`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph, check_graph
+from hushgraph.mechanisms.cuts.known import plan_table
+from hushgraph.mechanisms.degrees.statistics import (
+    DEGREE_DISTRIBUTION,
+    EDGES,
+    STARS,
+    exact_stars,
+    plan_central_stars,
+    plan_local_stars,
+)
+from hushgraph.mechanisms.local.simulation import simulated
+from hushgraph.mechanisms.plans import Plan, Request, compose
+from hushgraph.mechanisms.releasing import Budget, Planners, release
+from hushgraph.mechanisms.statistic import Statistic, with_shared_help
+from hushgraph.mechanisms.summary.server import TRIANGLES_SHARE, local_summary
+from hushgraph.mechanisms.triangles.statistics import (
+    TRIANGLES,
+    exact_triangles,
+    plan_local_triangles,
+    two_round_parameters,
+)
+from hushgraph.privacy.guarantee import Amount, Model, ModelName
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import TIE
+from hushgraph.results.releases.sets import Groups, partition
+from hushgraph.results.report import Report
+from hushgraph.results.summary import Summary, Transitivity
+from hushgraph.results.table import GroupTable
+from hushgraph.system.cluster import Cluster
+
+_TABLE_SHARE = Fraction(3, 10)
+
+
+@with_shared_help
+def transitivity(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    rounds: int | None = None,
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Transitivity:
+    """Estimate the share of 2-stars whose ends are tied, also called global clustering.
+
+    Parameters
+    ----------
+    $graph $epsilon $model
+    rounds
+        In the local model, 1 or 2. By default the one with less error for this n and ε.
+    $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    A `Transitivity`, which is an `Estimate`. Its interval carries the error of both counts.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie: the two counts take fixed shares that add up to it.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.transitivity(graph, epsilon=1000).value, 1)
+    0.6
+    """
+    return TRANSITIVITY.release(**locals())
+
+
+@with_shared_help
+def summary(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    max_download: int | None = None,
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Summary:
+    """Release edges, the degree distribution, 2-stars, triangles and transitivity, for one ε.
+
+    The five share their measurements, so each is more accurate than a call of its own at ε/5.
+
+    Parameters
+    ----------
+    $graph $epsilon $model $max_download $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    A `Summary`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie, over all five.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.summary(graph, epsilon=1000).edges.value
+    4.0
+    """
+    return release("summary", SUMMARY_PLANS, **locals())
+
+
+@with_shared_help
+def report(
+    graph: Graph,
+    groups: Groups,
+    *,
+    epsilon: Amount,
+    title: str = "Network report",
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Report:
+    """Release a summary and a group table for one ε, as a page that is safe to publish.
+
+    Parameters
+    ----------
+    $graph
+    groups
+        Maps every node to its group. It must be public.
+    $epsilon
+    title
+        The page's heading.
+    $ledger $insecure_seed
+
+    Returns
+    -------
+    A `Report`.
+
+    Privacy
+    -------
+    Pure ``epsilon``. The summary and the table have independent noise, at two parts of ε that add
+    up to it. All else on the page follows from those two, the roster and the groups.
+    """
+    check_graph(graph)
+    return release("report", {(TIE, Model.CENTRAL): _plan_report}, **locals())
+
+
+def exact_transitivity(graph: Graph) -> float:
+    """The share of 2-stars that are closed, or 0 if there are none."""
+    return 3 * exact_triangles(graph) / max(exact_stars(graph), 1)
+
+
+def _plan_central_transitivity(request: Request) -> Plan[Transitivity]:
+    triangles = TRIANGLES.plans[TIE, Model.CENTRAL](request.share(Fraction(60, 100)))
+    return compose(Transitivity.of, triangles, plan_central_stars(request.share(Fraction(40, 100))))
+
+
+def _plan_local_transitivity(request: Request, rounds: int | None = None) -> Plan[Transitivity]:
+    triangles = plan_local_triangles(request.share(Fraction(82, 100)), rounds)
+    return compose(Transitivity.of, triangles, plan_local_stars(request.share(Fraction(18, 100))))
+
+
+def _plan_central_summary(request: Request) -> Plan[Summary]:
+    parts, quarter = (EDGES, DEGREE_DISTRIBUTION, STARS, TRIANGLES), request.share(Fraction(1, 4))
+    return compose(Summary, *(part.plans[TIE, Model.CENTRAL](quarter) for part in parts))
+
+
+def _plan_local_summary(request: Request, max_download: int | None = None) -> Plan[Summary]:
+    epsilon = request.epsilon * TRIANGLES_SHARE
+    return simulated(local_summary(two_round_parameters(request.size, epsilon, max_download)))
+
+
+def _plan_report(request: Request, groups: Groups = (), title: str = "") -> Plan[Report]:
+    if any("\ud800" <= letter <= "\udfff" for letter in str(title)):
+        raise InputError(f"The title {title!a} has bytes that are not UTF-8. Type it again.")
+    names, group_of = parts = partition(request.roster, groups)
+    *sizes, ungrouped = np.bincount(group_of, minlength=len(names) + 1).tolist()
+    if ungrouped:
+        missing = request.roster.labels[int(np.argmax(group_of == len(names)))]
+        raise InputError(f"{missing!r} is in no group. Give everyone one, such as 'Other'.")
+    plans: dict[str, Plan[Any]] = {
+        "summary": _plan_central_summary(request.share(1 - _TABLE_SHARE)),
+        "table": plan_table(request.share(_TABLE_SHARE), parts),
+    }
+    split = {name: float(plan.cost.epsilon) for name, plan in plans.items()}
+
+    def join(figures: Summary, table: GroupTable) -> Report:
+        privacy = replace(table.privacy, epsilon=float(request.epsilon))
+        return Report(title, request.size, tuple(sizes), figures, table, privacy, split)
+
+    return compose(join, *map(_with_own_guarantee, plans.values()))
+
+
+def _with_own_guarantee(part: Plan[Any]) -> Plan[Any]:
+    """Have a part name its own ε, since it can be published without the rest."""
+
+    def run(graph: Graph, job: Job) -> Any:
+        privacy = replace(job.privacy, epsilon=float(part.cost.epsilon))
+        return part.run(graph, replace(job, privacy=privacy))
+
+    return replace(part, run=run)
+
+
+TRANSITIVITY = Statistic(
+    "transitivity",
+    exact_transitivity,
+    {
+        (TIE, Model.CENTRAL): _plan_central_transitivity,
+        (TIE, Model.LOCAL): _plan_local_transitivity,
+    },
+)
+SUMMARY_PLANS: Planners = {
+    (TIE, Model.CENTRAL): _plan_central_summary,
+    (TIE, Model.LOCAL): _plan_local_summary,
+}

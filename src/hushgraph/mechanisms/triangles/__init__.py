@@ -1,0 +1,1 @@
+"""Triangles: by a trusted holder, and in one or two local rounds."""

@@ -1,0 +1,144 @@
+"""`triangles`."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
+from hushgraph.mechanisms.local.pair_bits import require_room_for_pairs
+from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.plans import Plan, Request, central
+from hushgraph.mechanisms.releasing import Budget
+from hushgraph.mechanisms.smooth_counts import error_bar_share
+from hushgraph.mechanisms.statistic import BY_ROUNDS, Statistic, with_shared_help
+from hushgraph.mechanisms.triangles.client import TwoRoundParameters
+from hushgraph.mechanisms.triangles.server import (
+    default_rounds,
+    one_round_triangles,
+    two_round_triangles,
+)
+from hushgraph.privacy.guarantee import Amount, Model, ModelName
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.smooth import SmoothNoise
+from hushgraph.privacy.units import TIE
+from hushgraph.results.estimate import Estimate
+from hushgraph.system.cluster import Cluster
+
+
+@with_shared_help
+def triangles(
+    graph: Graph,
+    *,
+    epsilon: Amount,
+    model: ModelName = "central",
+    rounds: int | None = None,
+    max_download: int | None = None,
+    cluster: Cluster = None,
+    ledger: Budget | None = None,
+    insecure_seed: InsecureSeed | None = None,
+) -> Estimate:
+    """Count the triangles of a graph, privately and without bias.
+
+    Parameters
+    ----------
+    $graph $epsilon $model
+    rounds
+        In the local model, 1 or 2. By default the one with less error for this n and ε.
+    $max_download $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    An `Estimate`.
+
+    Privacy
+    -------
+    Pure ``epsilon`` for any one tie.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.triangles(graph, epsilon=50, model="local", rounds=1).value)
+    1
+    """
+    return TRIANGLES.release(**locals())
+
+
+def noisy_triangles(graph: Graph, epsilon: Fraction, job: Job) -> Estimate:
+    """Release the count with noise fitted to L, the most neighbours that any two nodes share.
+
+    Privacy
+    -------
+    Pure ``epsilon``. A tie changes the count by its endpoints' common neighbours, which are the
+    same with it and without, so by at most either graph's L. It adds one common neighbour to a
+    pair at most, so it changes L by at most 1. These are the conditions of `SmoothNoise`. The
+    error bar comes from a noisy L, of sensitivity 1, bought with the rest of ε.
+
+    Neither figure changes when a node without ties is added, so the nodes may be private.
+    """
+    size = graph.public_size
+    if size is not None and size < 3:
+        return Estimate(0.0, 0.0, job.privacy)
+    bar_epsilon = epsilon * error_bar_share(size)
+    noise, bar_noise = SmoothNoise(epsilon - bar_epsilon), TIE.sum_noise(bar_epsilon)
+
+    count = count_triangles(graph.size, graph.low, graph.high, job.workers)
+    bound = most_common_neighbours(graph.size, graph.low, graph.high, job.workers)
+    value = noise.release(np.array([float(count)]), np.array([float(bound)]), job.noise)[0]
+    noisy_bound = bound + int(bar_noise.sample(1, job.noise)[0])
+
+    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
+    leaning = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), (size or math.inf) - 2)
+    std_error = math.sqrt(noise.variance(np.array(leaning)))
+    return Estimate(
+        float(value), std_error, job.privacy, half_width=partial(noise.half_width, leaning)
+    )
+
+
+def plan_local_triangles(
+    request: Request, rounds: int | None = None, max_download: int | None = None
+) -> Plan[Estimate]:
+    """Choose the number of rounds, and refuse a noisy graph that would not fit in memory."""
+    size, epsilon = request.size, request.epsilon
+    usual = 2 if max_download is not None else default_rounds(size, epsilon)
+    if checked_rounds(rounds, usual) == 2:
+        return simulated(two_round_triangles(two_round_parameters(size, epsilon, max_download)))
+    if max_download is not None:
+        raise InputError("max_download applies to two local rounds only. Leave it out.")
+    if not request.on_cluster:
+        advice = "Count in two rounds, which then stores no pair bits, or use a cluster."
+        require_room_for_pairs("Randomized response", size, 1.1, advice)
+    return simulated(one_round_triangles(size, epsilon))
+
+
+def two_round_parameters(
+    size: int, epsilon: Fraction, max_download: int | None
+) -> TwoRoundParameters:
+    """The parameters of a simulation, which holds the bits as reported and again as full rows."""
+    parameters = TwoRoundParameters(size, epsilon, max_download)
+    if parameters.has_tight_bounds:
+        require_room_for_pairs("Two rounds", size, 3.3, "Free some memory.")
+    return parameters
+
+
+def exact_triangles(graph: Graph) -> int:
+    """The true count."""
+    return count_triangles(graph.size, graph.low, graph.high)
+
+
+TRIANGLES = Statistic(
+    "triangles",
+    exact_triangles,
+    {
+        (TIE, Model.CENTRAL): central(noisy_triangles, hides_nodes=True),
+        (TIE, Model.LOCAL): plan_local_triangles,
+    },
+    variants=BY_ROUNDS,
+)

@@ -1,0 +1,104 @@
+"""A noisy number, with its error and its guarantee."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from hushgraph.errors import InputError
+from hushgraph.privacy.guarantee import NO_GUARANTEE, Guarantee
+from hushgraph.results.base import Displayed
+
+
+@dataclass(frozen=True)
+class Estimate(Displayed):
+    """A private answer. Every field is safe to publish.
+
+    Counts are unbiased, so a small one can come out negative.
+    """
+
+    display_as = "estimate"
+
+    value: float
+    std_error: float
+    privacy: Guarantee = NO_GUARANTEE
+    note: str | None = None
+    """What a reader must know to use the value, if anything."""
+    half_width: Callable[[float], float] | None = field(default=None, repr=False, compare=False)
+    """Maps a level to half the interval's width, where the error is not normal."""
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The range that holds the true value with probability ``level``."""
+        if not 0 < level < 1:
+            raise InputError(f"The level must lie between 0 and 1, not {level!r}. Try 0.95.")
+        if self.half_width is None:
+            half = self.std_error * NormalDist().inv_cdf((1 + level) / 2)
+        else:
+            half = self.half_width(level)
+        return self.value - half, self.value + half
+
+    def to_dict(self) -> dict[str, Any]:
+        """The estimate, its 95% interval and its guarantee, for JSON. An unknown error is None."""
+        known = math.isfinite(self.std_error)
+        return {
+            "value": self.value,
+            "std_error": self.std_error if known else None,
+            "interval": list(self.interval()) if known else None,
+            **self.privacy.to_dict(),
+            **({"note": self.note} if self.note else {}),
+        }
+
+    @property
+    def decimals(self) -> int:
+        """How many decimals this estimate's error justifies."""
+        return min(1 - math.floor(math.log10(self.std_error)), 6) if 0 < self.std_error < 10 else 0
+
+    def format(self, number: float) -> str:
+        """Write a number to those decimals, or as the whole number that integer noise gives."""
+        is_whole = self.std_error >= 0.5 and float(number).is_integer()
+        return f"{number:z,.{0 if is_whole else self.decimals}f}"
+
+    def __str__(self) -> str:
+        return f"{self.format(self.value)} ± {self.format(self.std_error)} ({self.privacy})"
+
+
+class NoisySum(NamedTuple):
+    """A figure, its variance, and the most that it moves when one term's noise moves by 1."""
+
+    value: float
+    variance: float
+    step: float = 0.0
+
+    def plus(self, value: float, variance: float) -> NoisySum:
+        """Add an independent figure."""
+        return NoisySum(self.value + value, self.variance + variance, self.step)
+
+    def estimate(self, privacy: Guarantee, unit: float = 1.0) -> Estimate:
+        """The figure, counted in ``unit``s, with a normal interval that allows for its steps."""
+        std_error = math.sqrt(self.variance) / unit
+        # At a large ε the error is mostly 0 and at times one step, which a normal interval misses.
+        allowance = min(self.step / unit / 2, 1.5 * std_error)
+        half_width = partial(_half_width, std_error, allowance)
+        return Estimate(float(self.value) / unit, std_error, privacy, half_width=half_width)
+
+
+def _half_width(std_error: float, allowance: float, level: float) -> float:
+    return std_error * NormalDist().inv_cdf((1 + level) / 2) + allowance
+
+
+def joint_intervals(answers: Iterable[Estimate], level: float = 0.95) -> list[tuple[float, float]]:
+    """Give intervals that all hold their true values together, with probability ``level``.
+
+    Each of k answers may miss with probability (1 − level)/k. That union bound needs no
+    independence, so the answers may share a release. The questions must not depend on its noise.
+    """
+    answers = list(answers)
+    for answer in answers:
+        answer.interval(level)  # checks the level
+        if math.isnan(answer.std_error):
+            raise InputError(f"These answers have no intervals. {answer.note or ''}".strip())
+    return [answer.interval(1 - (1 - level) / len(answers)) for answer in answers]

@@ -1,1 +1,0 @@
-"""The public counting functions: each checks its input, pays, and runs a protocol."""
