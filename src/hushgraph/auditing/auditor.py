@@ -50,11 +50,29 @@ def audit(
     trials
         The runs on each. The bound can't exceed about ln(trials/10). A search calls the function
         up to 17 times as often in all.
+    delta
+        The δ that is claimed.
+    confidence
+        The probability that the bound is no more than the true ε.
     sizes
         The numbers of nodes to search: by default 3, 4, 5, 6 and 40.
 
+    Returns
+    -------
+    An `Audit`, with ``epsilon_lower_bound``, the ``test`` that gave it, and ``refutes(epsilon)``.
+
+    Privacy
+    -------
+    None. It runs the function thousands of times, so give it made-up inputs. It can show that a
+    claim is false, but never that it is true.
+
+    References
+    ----------
+    Jagielski, Ullman and Oprea, "Auditing Differentially Private Machine Learning" (2020).
+
     Examples
     --------
+    >>> from hushgraph import audit
     >>> audit(lambda secret: secret, 0, 1, trials=1000).refutes(4)
     True
     >>> audit(lambda graph: graph.edge_count == 3, trials=200, sizes=[3]).pair[1].edge_count

@@ -106,13 +106,30 @@ def reconstruct(
         too noisy to settle the fit.
     attacker
         "exhaustive" is the one in the proof, and takes n up to 4.
+    confidence
+        How sure a refutation must be.
     seed
         Fixes the queries and the XOR, but not the protocol's noise.
 
+    Returns
+    -------
+    A `Reconstruction`, with ``fraction_correct``, the ``ceiling`` that the claim allows, and a
+    ``verdict``.
+
+    Privacy
+    -------
+    None. It is an attack, so give it a made-up secret. It can show that a claim is false, but never
+    that it is true.
+
+    References
+    ----------
+    Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Differential Privacy"
+        (2023).
+
     Examples
     --------
-    >>> from hushgraph.auditing.gray_box import ExactProtocol
-    >>> reconstruct(ExactProtocol(), [[1, 0], [1, 1]], seed=0).fraction_correct
+    >>> import hushgraph as hg
+    >>> hg.reconstruct(hg.RandomizedResponseProtocol(50), [[1, 0], [1, 1]], seed=0).fraction_correct
     1.0
     """
     made = as_protocol(protocol, epsilon)

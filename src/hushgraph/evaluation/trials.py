@@ -43,8 +43,10 @@ def evaluate(
 
     Parameters
     ----------
+    graph
+        From `read_graph`, `as_graph` or `lookalike`.
     statistic
-        The name of a statistic's function. ``k`` is the size of "stars".
+        The name of a statistic's function, or "summary".
     protocols
         Names of built-in protocols, by default all but "central-summary" and "local-summary", which
         take the statistic from `summary`. In a mapping, each key is the name to show,
@@ -52,15 +54,39 @@ def evaluate(
         That is a ``function(graph, epsilon)``, or a local protocol as for `reconstruct`. It gives a
         number or an `Estimate`, or for other statistics the values or the nodes. A class is made
         anew for each ε, and an instance runs at its one ``epsilon``.
+    epsilons
+        The values of ε to try.
     max_downloads
         Also run the two-round triangle count under each of these bounds.
+    k
+        For "stars", their size.
+    trials, seed
+        The runs for each row, and what makes our protocols' noise repeatable.
 
     Returns
     -------
     One row for each protocol and ε, ready for a data frame. ``coverage`` is the share of 95%
     intervals that held the truth, and ``width`` the median standard error over the RMSE. The bytes
     are the most for one node, and ``seconds`` is the median of a run. What is unknown is None.
-    Statistics that are not one number have scores of their own; see `evaluation.scores`.
+    Statistics that are not one number have scores of their own: the ``mean_factor`` of a value for
+    each node, the ``distance`` of a distribution, and the ``density_ratio`` of a subgraph.
+
+    Privacy
+    -------
+    None. The figures come from exact values, so give it only a public or made-up graph.
+
+    References
+    ----------
+    Imola, Murakami and Chaudhuri, "Communication-Efficient Triangle Counting under Local
+        Differential Privacy" (2022).
+        That is the baseline "imola-2022".
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> [(row["protocol"], row["rmse"]) for row in hg.evaluate(graph, "edges", epsilons=[100])]
+    [('central', 0.0), ('local', 0.0)]
     """
     check_graph(graph)
     if not graph.size:

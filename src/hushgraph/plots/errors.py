@@ -23,7 +23,31 @@ _AXIS_NAMES = {
 
 
 def plot_errors(rows: Rows) -> Figure:
-    """Plot the rows of `evaluate`: error against ε, and against any download bounds."""
+    """Plot the rows of `evaluate`: error against ε, and against any download bounds.
+
+    Parameters
+    ----------
+    rows
+        What `evaluate` returned.
+
+    Returns
+    -------
+    A matplotlib figure. Save it with its ``savefig``.
+
+    Privacy
+    -------
+    None. The rows come from exact values, and the figure says so.
+
+    References
+    ----------
+    docs/researcher.md explains the measures.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> figure = hg.plot_errors(hg.evaluate(graph, "edges", trials=5))
+    """
     error = "relative_rmse" if all(row["relative_rmse"] is not None for row in rows) else "rmse"
     free = [row for row in rows if "≤" not in row["protocol"] and row["epsilon"] is not None]
     traded = [row for row in rows if row["protocol"].startswith("two-rounds")]

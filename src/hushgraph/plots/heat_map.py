@@ -23,7 +23,28 @@ _FAINT = "#f0f0f0"
 def heat_map(table: GroupTable) -> Figure:
     """Draw a table on a log scale. Cells within two standard errors of 0 are left grey.
 
-    Save the figure with its ``savefig``.
+    Parameters
+    ----------
+    table
+        From `group_table`, or from a release's ``table``.
+
+    Returns
+    -------
+    A matplotlib figure. Save it with its ``savefig``.
+
+    Privacy
+    -------
+    It reads only what has been published, and so spends nothing.
+
+    References
+    ----------
+    docs/cuts.md explains tables and their errors.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> figure = hg.heat_map(hg.group_table(graph, {1: "a", 2: "a", 3: "b"}, epsilon=100))
     """
     count = len(table.groups)
     side = min(max(4.5, 0.62 * count), 9.0)

@@ -95,6 +95,31 @@ def joint_intervals(answers: Iterable[Estimate], level: float = 0.95) -> list[tu
 
     Each of k answers may miss with probability (1 − level)/k. That union bound needs no
     independence, so the answers may share a release. The questions must not depend on its noise.
+
+    Parameters
+    ----------
+    answers
+        Estimates that have intervals.
+    level
+        The probability that none of the intervals misses.
+
+    Returns
+    -------
+    The low and high end for each answer.
+
+    Privacy
+    -------
+    It reads only what has been published, and so spends nothing.
+
+    References
+    ----------
+    Dunn, "Multiple Comparisons among Means" (1961), for this Bonferroni correction.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> [round(high, 2) for _, high in hg.joint_intervals([hg.Estimate(0, 1)] * 2)]
+    [2.24, 2.24]
     """
     answers = list(answers)
     for answer in answers:

@@ -56,12 +56,21 @@ def core_numbers(
 
     Returns
     -------
-    A `NodeValues`. The values are denoised, so they lean toward what is common in the graph, and
-    have no interval.
+    A `NodeValues`: ``values`` in the order of ``nodes``. They are denoised, so they lean toward
+    what is common in the graph, and have no interval.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie. Both models run the same protocol.
+    Pure ``epsilon`` for any one tie. Each node reports its degree, and then the h-index of its
+    neighbours' published values. A tie moves each report of its two ends by at most 1, and the
+    rounds share ε. Both models run this protocol.
+
+    References
+    ----------
+    Lü, Zhou, Zhang and Stanley, "The H-index of a Network Node and its Relation to Degree and
+        Coreness" (2016).
+    Dhulipala, Liu, Raskhodnikova, Shi, Shun and Yu, "Differential Privacy from Locally Adjustable
+        Graph Algorithms" (2022).
 
     Examples
     --------
@@ -95,11 +104,19 @@ def densest_subgraph(
 
     Returns
     -------
-    A `Subgraph`.
+    A `Subgraph`: its ``nodes``, and their ``density`` as an unbiased `Estimate`.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. Fixed shares of it rank the nodes by noisy h-indices, measure
+    how dense each prefix of that ranking is, and count the ties of the chosen set afresh.
+
+    References
+    ----------
+    Lü, Zhou, Zhang and Stanley, "The H-index of a Network Node and its Relation to Degree and
+        Coreness" (2016).
+    Dhulipala, Liu, Raskhodnikova, Shi, Shun and Yu, "Differential Privacy from Locally Adjustable
+        Graph Algorithms" (2022).
 
     Examples
     --------

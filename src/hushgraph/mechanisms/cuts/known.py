@@ -41,14 +41,33 @@ def group_table(
 ) -> GroupTable:
     """Count the ties between each two groups, and inside each, privately and without bias.
 
-    ``groups`` maps labels to groups, and must be public. People in no group are left out. With
-    ``max_weight`` the cells are sums of weights, each pair's clipped to it.
+    Parameters
+    ----------
+    $graph
+    groups
+        Maps labels to groups, and must be public. People in no group are left out.
+    $epsilon $max_weight $ledger $insecure_seed
+
+    Returns
+    -------
+    A `GroupTable`. ``table[a, b]`` is one cell as an `Estimate`, and ``values`` the whole matrix.
 
     Privacy
     -------
-    Pure ε. Groups are disjoint, so a pair lies in one unordered cell at most, and moves it by up to
-    ``top`` steps. Each unordered cell gets one discrete Laplace draw of scale top/ε, which both of
-    its places in the matrix show.
+    Pure ``epsilon`` for any one tie, or for one pair's weight. Groups are disjoint, so a pair lies
+    in one unordered cell at most, and moves it by up to 1 or ``max_weight``. Each unordered cell
+    gets one discrete Laplace draw for that, which both of its places in the matrix show.
+
+    References
+    ----------
+    Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.group_table(graph, {1: "a", 2: "a", 3: "b", 4: "b"}, epsilon=100)["a", "b"].value
+    2.0
     """
     max_weight = checked_max_weight(graph, max_weight)
     return release("group table", {(TIE, Model.CENTRAL): _plan_groups}, **locals())
@@ -67,14 +86,39 @@ def answer_cuts(
 ) -> list[Estimate]:
     """Count the ties that leave each of the public sets, privately and without bias.
 
-    A ``delta`` is spent only if it lowers the error, which it does where many sets overlap.
+    Parameters
+    ----------
+    $graph
+    sets
+        Lists of labels, which may overlap. They must be public.
+    $epsilon
+    delta
+        It is spent only if it lowers the error, which it does where many sets overlap.
+    $max_weight $ledger $insecure_seed
+
+    Returns
+    -------
+    One `Estimate` for each set. Their guarantee covers all of them together.
 
     Privacy
     -------
-    Let c be the most sets that any one pair of nodes crosses, which follows from the sets alone. A
-    pair then moves up to c answers by up to ``top`` steps each. Either each answer gets discrete
-    Laplace noise of scale c·top/ε, for pure ε, or discrete Gaussian noise for L2 sensitivity
-    √c·top, for (ε, δ). The one with less variance is taken, which is again a public choice.
+    Let c be the most sets that any one pair of nodes crosses, which follows from the sets alone,
+    and w be 1 or ``max_weight``. A pair then moves up to c answers by up to w each. Either each
+    answer gets discrete Laplace noise of scale c·w/ε, for pure ε, or discrete Gaussian noise for L2
+    sensitivity √c·w, for (ε, δ). The one with less variance is taken, which is again a public
+    choice.
+
+    References
+    ----------
+    Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
+    Canonne, Kamath and Steinke, "The Discrete Gaussian for Differential Privacy" (2020).
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> [answer.value for answer in hg.answer_cuts(graph, [[1], [3]], epsilon=100)]
+    [2.0, 3.0]
     """
     max_weight = checked_max_weight(graph, max_weight)
     return release("cuts", {(TIE, Model.CENTRAL): _plan_cuts}, **locals())

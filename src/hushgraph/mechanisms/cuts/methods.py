@@ -84,7 +84,9 @@ def release_cuts(
     delta
         For `gaussian` and the `jl` family. The other methods are pure, and don't spend it.
     method
-        A key of `METHODS`, or "auto", which is pure and chosen from n, ε and ``max_weight`` alone.
+        "auto" is pure, and chosen from n, ε and ``max_weight`` alone. The others are rr,
+        degrees-rr, hashed-rr, laplace, degrees-laplace, hashed-laplace, gaussian, jl, jl-fast,
+        jl-expander, jl-sparsified, mwem and exponential.
     $max_weight
     rows, rate, sparsifier
         For the `jl` family: the number of projections, the lowest share of them that a tie is
@@ -92,6 +94,30 @@ def release_cuts(
     workload, rounds
         For `mwem`: the sets that it is fitted to, and how many of them it measures.
     $cluster $ledger $insecure_seed
+
+    Returns
+    -------
+    A `Release`. Ask it with ``cut``, ``cuts``, ``inside`` or ``table``, and keep it with ``save``.
+
+    Privacy
+    -------
+    ``epsilon`` for any one tie, or for one pair's weight, and ``delta`` for the methods that need
+    it. The default adds noise to each degree, and to each pair or to buckets of pairs. All answers
+    are computed from the release, and so cost nothing more. It names every node, and shows about
+    how many ties each has.
+
+    References
+    ----------
+    Blocki, Blum, Datta and Sheffet, "The Johnson-Lindenstrauss Transform Itself Preserves
+        Differential Privacy" (2012).
+    Upadhyay, "Random Projections, Graph Sparsification, and Differential Privacy" (2013).
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> round(hg.release_cuts(graph, epsilon=100).cut([1, 2]).value)
+    2
     """
     max_weight = checked_max_weight(graph, max_weight)
     return release("a release", {(TIE, Model.CENTRAL): _plan}, **locals())

@@ -49,11 +49,20 @@ def four_cycles(
 
     Returns
     -------
-    An `Estimate`.
+    An `Estimate`, with ``value``, ``std_error``, ``interval()`` and its guarantee, ``privacy``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. In the central model the noise is scaled to a smooth bound on
+    the local sensitivity, which counts paths of two ties. In the local model each pair is reported
+    once by randomized response, and in a second round each node adds noise of that smooth kind to
+    the cycles that it closes.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Differential Privacy"
+        (2023).
 
     Examples
     --------

@@ -55,11 +55,17 @@ def edges(
 
     Returns
     -------
-    An `Estimate`.
+    An `Estimate`, with ``value``, ``std_error``, ``interval()`` and its guarantee, ``privacy``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. A tie changes the count by 1, and gets discrete Laplace noise
+    for that: once in the central model, and in the local model at each node, for its ties to the
+    nodes before it.
+
+    References
+    ----------
+    Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
 
     Examples
     --------
@@ -85,6 +91,8 @@ def stars(
 ) -> Estimate:
     """Count the ways to pick a node and ``k`` of its ties, privately and without bias.
 
+    That is the sum of C(degree, k) over the nodes.
+
     Parameters
     ----------
     $graph
@@ -97,11 +105,19 @@ def stars(
 
     Returns
     -------
-    An `Estimate`.
+    An `Estimate`, with ``value``, ``std_error``, ``interval()`` and its guarantee, ``privacy``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. In the central model the noise is scaled to a smooth bound on
+    the local sensitivity, which follows from the two highest degrees. In the local model the count
+    is estimated from degrees with discrete Laplace noise.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
+        (2021).
 
     Examples
     --------
@@ -131,11 +147,17 @@ def degrees(
 
     Returns
     -------
-    A `NodeValues`.
+    A `NodeValues`. Its ``values`` are in the order of its ``nodes``, each with the same
+    ``std_error``, and ``result[label]`` is one of them.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie. Both models give the same noise.
+    Pure ``epsilon`` for any one tie. A tie moves two degrees by 1, so each gets discrete Laplace
+    noise of scale 2/ε, in either model.
+
+    References
+    ----------
+    Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
 
     Examples
     --------
@@ -165,11 +187,19 @@ def degree_distribution(
 
     Returns
     -------
-    A `DegreeDistribution`.
+    A `DegreeDistribution`. ``values[d]`` is the fitted number of nodes of degree d, and
+    ``at_least(d)`` an unbiased count with its error.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. The central model adds discrete Laplace noise to the number of
+    nodes with each degree or more, and fits that by isotonic regression. The local model adds it to
+    each degree, and deconvolves.
+
+    References
+    ----------
+    Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
+        (2009).
 
     Examples
     --------

@@ -56,6 +56,8 @@ def transitivity(
 ) -> Transitivity:
     """Estimate the share of 2-stars whose ends are tied, also called global clustering.
 
+    That is 3·triangles / 2-stars, where a 2-star is two ties that share a node.
+
     Parameters
     ----------
     $graph $epsilon $model
@@ -65,11 +67,19 @@ def transitivity(
 
     Returns
     -------
-    A `Transitivity`, which is an `Estimate`. Its interval carries the error of both counts.
+    An `Estimate` between 0 and 1, whose interval carries the error of both counts. Those are its
+    ``triangles`` and ``stars``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie: the two counts take fixed shares that add up to it.
+    Pure ``epsilon`` for any one tie. The two counts have independent noise, at fixed shares that
+    add up to ε.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
+        (2021).
 
     Examples
     --------
@@ -102,11 +112,22 @@ def summary(
 
     Returns
     -------
-    A `Summary`.
+    A `Summary`, with ``edges``, ``degree_distribution``, ``stars``, ``triangles`` and
+    ``transitivity``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie, over all five.
+    Pure ``epsilon`` for any one tie, over all five. The central model gives a quarter to each of
+    the first four. The local model gives seven tenths to a two-round triangle count, and the rest
+    to noisy degrees.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
+        (2009).
+    Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
+        (2021).
 
     Examples
     --------
@@ -142,12 +163,26 @@ def report(
 
     Returns
     -------
-    A `Report`.
+    A `Report`. ``save(path)`` writes the page, and ``summary`` and ``table`` hold its figures.
 
     Privacy
     -------
     Pure ``epsilon``. The summary and the table have independent noise, at two parts of ε that add
     up to it. All else on the page follows from those two, the roster and the groups.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
+        (2009).
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> made = hg.report(graph, {1: "a", 2: "a", 3: "b", 4: "b"}, epsilon=1000, title="Spring")
+    >>> made.table["a", "b"].value, "Spring" in made.html()
+    (2.0, True)
     """
     check_graph(graph)
     return release("report", {(TIE, Model.CENTRAL): _plan_report}, **locals())

@@ -46,6 +46,8 @@ def triangles(
 ) -> Estimate:
     """Count the triangles of a graph, privately and without bias.
 
+    A triangle is three nodes that are all tied to each other.
+
     Parameters
     ----------
     $graph $epsilon $model
@@ -55,11 +57,20 @@ def triangles(
 
     Returns
     -------
-    An `Estimate`.
+    An `Estimate`, with ``value``, ``std_error``, ``interval()`` and its guarantee, ``privacy``.
 
     Privacy
     -------
-    Pure ``epsilon`` for any one tie.
+    Pure ``epsilon`` for any one tie. In the central model the noise is scaled to a smooth bound on
+    the local sensitivity: the most neighbours that any two nodes share. In the local model each
+    pair is reported once by randomized response, and in a second round each node adds noise of that
+    smooth kind to the triangles that it closes.
+
+    References
+    ----------
+    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
+    Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Differential Privacy"
+        (2023).
 
     Examples
     --------

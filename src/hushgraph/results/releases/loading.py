@@ -20,7 +20,35 @@ _KINDS: dict[str, type[Release]] = {
 
 
 def load_release(path: str | os.PathLike[str]) -> Release:
-    """Read a file that `Release.save` or `hushgraph release` wrote. No graph is needed."""
+    """Read a file that `Release.save` or `hushgraph release` wrote. No graph is needed.
+
+    Parameters
+    ----------
+    path
+        The file. One that is damaged, or from a newer version, is refused.
+
+    Returns
+    -------
+    A `Release`. Ask it with ``cut``, ``cuts``, ``inside`` or ``table``.
+
+    Privacy
+    -------
+    It reads only what has been published, and so spends nothing.
+
+    References
+    ----------
+    docs/release-format.md defines the file.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     hg.release_cuts(graph, epsilon=1).save(f"{folder}/ties.cuts")
+    ...     hg.load_release(f"{folder}/ties.cuts").nodes
+    (1, 2, 3, 4)
+    """
     manifest, labels, arrays = archive.read(path)
     try:
         roster = Roster(labels)

@@ -42,7 +42,35 @@ def sparsify(release: Release, accuracy: float = 0.5, *, seed: int = 0) -> Spars
     """Sample about n·ln(n)/accuracy² edges that stand for the graph which a release describes.
 
     That graph is the nearest to the release's estimates of the pairs that has no negative weight
-    and has the release's degrees. The sample needs no secrecy, so it takes an ordinary seed.
+    and has the release's degrees.
+
+    Parameters
+    ----------
+    release
+        From `release_cuts` or `load_release`.
+    accuracy
+        About how far a cut may be from that graph's, as a share of it. Less takes more edges.
+    seed
+        The sample needs no secrecy, so it takes an ordinary seed.
+
+    Returns
+    -------
+    A `SparseGraph`, with its weighted ``edges()`` and its measured ``distortion``.
+
+    Privacy
+    -------
+    It reads only what has been published, and so spends nothing.
+
+    References
+    ----------
+    Spielman and Srivastava, "Graph Sparsification by Effective Resistances" (2008).
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
+    >>> hg.sparsify(hg.release_cuts(graph, epsilon=100)).privacy.epsilon
+    100.0
     """
     if not 0 < accuracy < 1:
         raise InputError(f"The accuracy must lie between 0 and 1, not {accuracy!r}. Try 0.5.")
