@@ -27,7 +27,7 @@ class Adjacency(NamedTuple):
             return self
         return Adjacency(np.append(0, np.cumsum(kept))[self.starts], self.members[kept])
 
-    def sums(self, values: Ints | Bools) -> Ints:
+    def sums(self, values: Ints) -> Ints:
         """Add up, for each row, the values that stand beside its members."""
         totals = np.zeros(len(values) + 1, dtype=np.int64)
         np.cumsum(values, out=totals[1:])

@@ -85,9 +85,9 @@ def release(
             (plan.trial or plan.run)(_stand_in(graph), Job(Randomness.fresh(), privacy))
         if (memory := plan.memory(graph)) > _TRIFLING_BYTES:
             require_bytes(f"This job ({what})", memory)
-        if isinstance(ledger, Recipient):
-            ledger.expect(stored=plan.stored(graph))
         if ledger is not None:
+            if isinstance(ledger, Recipient):
+                ledger.expect(stored=plan.stored(graph))
             ledger.spend(what, *plan.cost)
         elif secure:
             _note_untracked()

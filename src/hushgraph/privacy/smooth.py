@@ -1,4 +1,8 @@
-"""Unbiased pure-ε noise for a value whose sensitivity depends on the data."""
+"""Unbiased pure-ε noise, scaled to a smooth upper bound on a value's local sensitivity.
+
+This is the idea of smooth sensitivity (Nissim, Raskhodnikova and Smith, 2007). Here the bound may
+change by at most 1 between neighbours, and not by a factor, and the distribution is our own.
+"""
 
 from __future__ import annotations
 

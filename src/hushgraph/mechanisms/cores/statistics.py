@@ -16,18 +16,18 @@ from hushgraph.kernels.sparse import neighbours
 from hushgraph.mechanisms.cores.client import RankedBefore
 from hushgraph.mechanisms.cores.server import local_cores, local_densest
 from hushgraph.mechanisms.degrees.client import EarlierDegreesAmong
-from hushgraph.mechanisms.local.protocol import Contacts
+from hushgraph.mechanisms.local.protocol import Contacts, Reports
 from hushgraph.mechanisms.local.simulation import simulated
 from hushgraph.mechanisms.plans import Plan, Request
 from hushgraph.mechanisms.releasing import Budget
 from hushgraph.mechanisms.statistic import Statistic, with_shared_help
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
+from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.units import TIE
 from hushgraph.results.nodes import NodeValues, Subgraph
 from hushgraph.system.cluster import Cluster
-from hushgraph.system.workers import Workers
 
 Method = Literal["h-index", "levels"]
 
@@ -151,8 +151,9 @@ class _TrustedPrefixes(RankedBefore):
 class _TrustedTotal(EarlierDegreesAmong):
     """A trusted holder adds its noise once, to the sum."""
 
-    def count(self, contacts: Contacts, broadcast: Bools, workers: Workers) -> Ints:
-        return super().count(contacts, broadcast, workers).sum(keepdims=True)
+    def simulate(self, contacts: Contacts, broadcast: Bools, job: Job) -> Reports:
+        total = self.count(contacts, broadcast, job.workers).sum()
+        return {"degree": total + self.noise.sample(1, job.noise)}
 
 
 def _plan_cores(model: Model, request: Request, method: Method = "h-index") -> Plan[NodeValues]:

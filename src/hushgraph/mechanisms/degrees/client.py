@@ -44,6 +44,12 @@ class Degrees(Randomizer):
 class DegreesAmong(Degrees):
     """The same, among the positions that the collector marks. No choice of those costs more."""
 
+    def simulate(self, contacts: Contacts, broadcast: Bools, job: Job) -> Reports:
+        # Whatever its ties, a node that is not marked has 0, so its noise need not be drawn.
+        counts = self.count(contacts, broadcast, job.workers)
+        counts[broadcast] += self.noise.sample(int(np.count_nonzero(broadcast)), job.noise)
+        return {"degree": counts}
+
     def broadcast_size(self, position: int) -> int:
         return (self.size + 7) // 8
 

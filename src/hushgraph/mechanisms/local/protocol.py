@@ -75,25 +75,30 @@ class Contacts:
         return ranked_neighbours(self.positions, self.ties.low, self.ties.high, self.rows)
 
     def degrees(self, among: Bools | None = None) -> Ints:
-        """How many neighbours each node has among the marked positions, by default all."""
-        if among is not None and not among.all():
-            return self.neighbours.sums(among[self.neighbours.members])
-        return self._by_position(self.ties.degrees)
+        """How many ties each node has among the marked positions, by default all."""
+        if among is None or among.all():
+            return self._by_position(self.ties.degrees)
+        ends = np.concatenate(self._ties_among(among))
+        return self._by_position(np.bincount(ends, minlength=len(self.positions)))
 
     def degrees_before(self, ranks: Ints | None = None, among: Bools | None = None) -> Ints:
-        """How many neighbours come before each node, by position or by rank, if both are marked."""
-        low, high = self.ties.low, self.ties.high
+        """The same, for only the ties to nodes that come before it, by position or else by rank."""
+        low, high = (self.ties.low, self.ties.high) if among is None else self._ties_among(among)
         order = self.positions if ranks is None else ranks[self.positions]
-        if among is not None:
-            marked = among[self.positions]
-            low, high = (ends[marked[low] & marked[high]] for ends in (low, high))
-        is_sorted = (order[1:] > order[:-1]).all()
-        later = high if is_sorted else np.where(order[low] > order[high], low, high)
+        later = high if _rises(order) else np.where(order[low] > order[high], low, high)
         return self._by_position(np.bincount(later, minlength=len(order)))
 
+    def _ties_among(self, among: Bools) -> tuple[Ints, Ints]:
+        marked = among[self.positions]
+        inside = np.flatnonzero(marked.take(self.ties.low))
+        inside = inside[marked.take(self.ties.high[inside])]
+        return self.ties.low[inside], self.ties.high[inside]
+
     def _by_position(self, values: Ints) -> Ints:
-        ordered = np.empty_like(values)
-        ordered[self.positions] = values
+        ordered = values
+        if not _rises(self.positions):
+            ordered = np.empty_like(values)
+            ordered[self.positions] = values
         return ordered[self.rows.start : self.rows.stop]
 
 
@@ -218,10 +223,15 @@ class LocalProtocol(Generic[Result]):
     @property
     def cost(self) -> Cost:
         """What one tie loses."""
-        return Cost.total(Cost(part.epsilon) for parts in self.rounds for part in parts)
+        alike = itertools.groupby(part.epsilon for parts in self.rounds for part in parts)
+        return Cost.total(Cost(epsilon * len(list(run))) for epsilon, run in alike)
 
     def traffic(self) -> tuple[int, int]:
         """The bytes that the last node, which has the most, sends and receives in all."""
         parts = [(part, max(part.size - 1, 0)) for parts in self.rounds for part in parts]
         sent = sum(part.report_size(last) for part, last in parts)
         return sent, sum(part.broadcast_size(last) for part, last in parts)
+
+
+def _rises(order: Ints) -> bool:
+    return bool((order[1:] > order[:-1]).all())
