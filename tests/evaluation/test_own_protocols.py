@@ -1,6 +1,7 @@
 """One object serves `evaluate`, `audit` and `reconstruct`, in Python and on the command line."""
 
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -51,6 +52,24 @@ def test_a_class_is_evaluated_at_each_epsilon_and_an_instance_at_its_own():
     assert len(hg.plot_errors(rows).axes[0].lines) == 2
 
 
+def test_instances_of_one_class_get_a_row_each_and_no_false_epsilon():
+    ours = hg.RandomizedResponseProtocol
+    protocols = [ours(1), ours(2), partial(ours), ExactProtocol]
+    rows = hg.evaluate(clique(5), protocols=protocols, epsilons=[3], trials=1)
+    assert [row["epsilon"] for row in rows] == [1, 2, 3, None]
+
+
+def test_python_takes_a_name_too():
+    name = "hushgraph.auditing.gray_box:ExactProtocol"
+    assert hg.audit(name, trials=200, sizes=[3]).refutes(1)
+    assert hg.reconstruct(name, np.eye(2)).fraction_correct == 1
+
+
+def test_composed_protocols_add_up_their_bytes():
+    (row,) = hg.evaluate(clique(17), "transitivity", protocols="local", epsilons=[1], trials=1)
+    assert (row["bytes_sent"], row["bytes_received"]) == (2 + 8, 0)
+
+
 def test_the_auditor_sees_a_protocols_reports():
     assert hg.audit(ExactProtocol(), trials=200, sizes=[3]).refutes(1)
     ours = hg.RandomizedResponseProtocol(2, insecure_seed=hg.InsecureSeed(0))
@@ -92,7 +111,8 @@ def test_a_reports_bytes(report, size):
 
 
 @pytest.mark.parametrize(
-    ("own", "message"), [(7, "can't be of the type int"), ("nowhere:x", "Can't load")]
+    ("own", "message"),
+    [(7, "Can't evaluate 7"), (lambda eps: 0, "too many"), ("nowhere:x", "Can't load")],
 )
 def test_what_is_no_protocol_is_named(own, message):
     with pytest.raises(hg.InputError, match=message):

@@ -123,8 +123,10 @@ def test_peeling_is_greedy_and_gives_core_numbers(seed):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        *(("stars", {"k": k}, "from 2 to 8") for k in (1, 9, 2.5, "3")),
+        *(("stars", {"k": k}, "from 2 to 8") for k in (1, 9, 2.5, "3", None)),
         ("core_numbers", {"method": "best"}, "'h-index' or 'levels'"),
+        ("core_numbers", {"method": None}, "'h-index' or 'levels'"),
+        ("group_table", {"groups": None}, "must map each label"),
         ("densest_subgraph", {"method": "best"}, "'h-index' or 'levels'"),
         ("four_cycles", {"rounds": 1}, "local model"),
         ("four_cycles", {"model": "local"}, "at most 65,536 nodes"),

@@ -2,13 +2,16 @@ import copy
 import hmac
 import os
 import pickle
+import time
 
 import numpy as np
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 import hushgraph as hg
+from hushgraph.privacy import randomness
 from hushgraph.privacy.randomness import Randomness
+from hushgraph.system.workers import Workers
 
 KEY = bytes(range(32))
 
@@ -31,6 +34,13 @@ def test_no_child_or_task_repeats_a_stream():
         drawn += map(draws, range(3))
         drawn.append(source.function()(np.arange(2)).tobytes())
     assert len(set(drawn)) == len(drawn) == 12
+
+
+def test_threads_that_share_a_stream_get_different_noise(monkeypatch):
+    derive = randomness._derive
+    monkeypatch.setattr(randomness, "_derive", lambda *given: time.sleep(0.02) or derive(*given))
+    source = Randomness.fresh()
+    assert len(set(Workers(4).run(lambda _: source.bytes(16).tobytes(), range(4), ""))) == 4
 
 
 def test_a_task_that_is_run_again_repeats_its_noise():

@@ -14,6 +14,7 @@ from hushgraph.evaluation.own_protocols import (
     OneRoundProtocol,
     as_protocol,
     is_protocol,
+    load_object,
     reports_of,
 )
 from hushgraph.graph.model import Graph, check_graph
@@ -91,7 +92,7 @@ def audit(
 
 def observer(own: Any, epsilon: float | None = None, name: str = "run") -> Callable[[Any], object]:
     """A function of one graph, from a protocol or a function. Either gets ε if it needs it."""
-    if is_protocol(own):
+    if is_protocol(own := load_object(own)):
         return partial(_transcript, as_protocol(own, epsilon))
     if not callable(own):
         raise InputError(

@@ -7,6 +7,7 @@ import pickle
 import pkgutil
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -29,8 +30,13 @@ class OneRoundProtocol(Protocol):
         """The postprocessing: the statistic, from one report of each node, in order."""
 
 
-def load_object(name: str) -> Any:
-    """Import an object from an installed module, or from one in the current folder."""
+def load_object(name: Any) -> Any:
+    """Import an object from an installed module, or from one in the current folder.
+
+    Anything but text is the object itself.
+    """
+    if not isinstance(name, str):
+        return name
     # Last, so that a file here can't stand in for a library that is loaded later.
     sys.path.append("")
     try:
@@ -43,6 +49,8 @@ def load_object(name: str) -> Any:
 
 def is_protocol(own: object) -> bool:
     """Whether this is a protocol or makes one, and so is no function of a graph."""
+    if isinstance(own, partial) and inspect.isclass(own.func):
+        own = own.func
     if inspect.isfunction(own):
         return next(iter(inspect.signature(own).parameters), "epsilon") == "epsilon"
     return hasattr(own, "randomize")
@@ -50,22 +58,22 @@ def is_protocol(own: object) -> bool:
 
 def is_maker(own: object) -> bool:
     """Whether a protocol is still to be made, and can so be given an ε."""
-    return inspect.isclass(own) or inspect.isfunction(own)
+    return inspect.isclass(own) or inspect.isfunction(own) or isinstance(own, partial)
 
 
 def as_protocol(
     own: Any, epsilon: Amount | None, seed: InsecureSeed | None = None
 ) -> OneRoundProtocol:
     """Check a protocol. A class or a function makes one, with those of these that it takes."""
-    if is_maker(own):
+    if is_maker(own := load_object(own)):
         signature, offered = inspect.signature(own), {"epsilon": epsilon, "insecure_seed": seed}
         given = {key: offered[key] for key in signature.parameters if offered.get(key) is not None}
         try:
             signature.bind(**given)
         except TypeError as error:
             raise InputError(
-                f"Can't make a protocol from {own.__name__}: {error}. Pass an instance, or give "
-                "--epsilon (epsilon= in Python) if that is its one argument."
+                f"Can't make a protocol from {getattr(own, '__name__', own)}: {error}. "
+                "Pass an instance, or on the command line give --epsilon if that is its one argument."
             ) from None
         own = own(**given)
     for method in ("randomize", "estimate"):

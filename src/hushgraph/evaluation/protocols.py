@@ -74,11 +74,13 @@ def built_in(name: str, **options: Any) -> tuple[dict[str, Contender], dict[str,
 def own_contender(own: Any, epsilons: Sequence[float]) -> Contender:
     """A function of a graph and ε, or a local protocol."""
     if not is_protocol(own):
-        if not callable(own):
+        try:
+            inspect.signature(own).bind("graph", "epsilon")
+        except TypeError as error:
             raise InputError(
-                f"A protocol can't be of the type {type(own).__name__}. Give a name, a function "
-                "of a graph and ε, or an object with the methods randomize and estimate."
-            )
+                f"Can't evaluate {own!r:.100}: {error}. Give a function(graph, epsilon), or a "
+                "protocol with the methods randomize and estimate, or a function(epsilon) for one."
+            ) from None
         return Contender(lambda graph, epsilon, insecure_seed: own(graph, epsilon))
 
     def run(graph: Graph, epsilon: float, insecure_seed: InsecureSeed) -> Any:
@@ -91,7 +93,9 @@ def own_contender(own: Any, epsilons: Sequence[float]) -> Contender:
 
     if is_maker(own) and "epsilon" in inspect.signature(own).parameters:
         return Contender(run, traffic)
-    fixed = getattr(own, "epsilon", epsilons[0] if len(epsilons) == 1 else None)
+    fixed = getattr(
+        own, "epsilon", epsilons[0] if len(epsilons) == 1 and not is_maker(own) else None
+    )
     return Contender(run, traffic, [None if fixed is None else float(fixed)])
 
 

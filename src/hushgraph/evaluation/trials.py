@@ -144,9 +144,7 @@ def _choose(
 ) -> dict[str, Contender]:
     def resolve(choice: Any) -> Contender:
         if not isinstance(choice, str) or ":" in choice:
-            return own_contender(
-                load_object(choice) if isinstance(choice, str) else choice, epsilons
-            )
+            return own_contender(load_object(choice), epsilons)
         if choice not in (known := {**usual, **others}):
             raise InputError(
                 f"There is no protocol {choice!r}. Choose from {', '.join(known)}, or name your "
@@ -159,7 +157,11 @@ def _choose(
     if isinstance(wanted, Mapping):
         return {name: resolve(choice) for name, choice in wanted.items()}
     choices = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    return {_name(choice): resolve(choice) for choice in choices}
+    named: dict[str, Any] = {}
+    for number, choice in enumerate(choices, 1):
+        name = _name(choice)
+        named[name if named.get(name, choice) == choice else f"{name} {number}"] = choice
+    return _choose(usual, others, named, epsilons)
 
 
 def _name(choice: object) -> str:

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Generic, TypeAlias, TypeVar
 
+import numpy as np
+
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.guarantee import Cost, Model
 from hushgraph.privacy.jobs import Job
@@ -63,7 +65,7 @@ class Plan(Generic[Result]):
     stored: Callable[[Graph], float] = lambda _: 0
     """The bytes of its result's arrays."""
     trial: Callable[[Graph, Job], object] | None = None
-    """What loads the same code on a small public graph, if ``run`` won't do for that."""
+    """A cheap substitute for ``run``, which compiles the same kernels before the charge."""
     traffic: Callable[[], tuple[int, int]] | None = None
     """The most bytes that a participant sends, and receives."""
     title: str | None = None
@@ -90,6 +92,7 @@ def compose(join: Callable[..., Result], *parts: Plan[Any]) -> Plan[Result]:
     independent, and ``join`` sees only their results.
     """
     ((protect, model),) = {(part.unit.protect, part.model) for part in parts}
+    counts = [part.traffic for part in parts if part.traffic]
     return Plan(
         Cost.total(part.cost for part in parts),
         lambda graph, job: join(*(part.run(graph, job) for part in parts)),
@@ -99,4 +102,5 @@ def compose(join: Callable[..., Result], *parts: Plan[Any]) -> Plan[Result]:
         lambda graph: max(part.memory(graph) for part in parts),
         lambda graph: sum(part.stored(graph) for part in parts),
         lambda graph, job: [(part.trial or part.run)(graph, job) for part in parts],
+        (lambda: np.sum([count() for count in counts], axis=0).tolist()) if counts else None,
     )

@@ -6,7 +6,7 @@ import inspect
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
@@ -64,7 +64,7 @@ def release(
     """Make the plan for a unit and a model, pay for it, and run it.
 
     Whatever can fail comes before the charge. The key comes only from here, so no result can exist
-    before its spend does. Options that are None count as not given.
+    before its spend does. Options that the planner lacks must be None.
     """
     check_graph(graph, private_nodes=True)
     amounts = exact_epsilon(epsilon), exact_delta(delta), max_weight
@@ -111,8 +111,9 @@ def make_plan(
     if not isinstance(model, str) or model not in of_unit:
         raise InputError(f"For {what}, model must be {_either(of_unit)}, not {model!r}.")
     planner = of_unit[Model(model)]
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in (name for name in given if name not in options_of(planner)):
+    known = options_of(planner)
+    given = {name: value for name, value in options.items() if name in known or value is not None}
+    for name in (name for name in given if name not in known):
         if takers := [way for way, other in of_unit.items() if name in options_of(other)]:
             raise InputError(
                 f"{name} belongs to the {takers[0]} model. Set model to {_either(takers)}, or "
@@ -126,7 +127,7 @@ def make_plan(
     return plan
 
 
-@cache
+@lru_cache(maxsize=256)
 def options_of(planner: Callable[..., Any]) -> list[str]:
     """The keywords that a planner takes after the request."""
     return list(inspect.signature(planner).parameters)[1:]

@@ -14,7 +14,7 @@ from hushgraph.results.estimate import Estimate
 
 
 def error_bar_share(size: int | None) -> Fraction:
-    """The share of ε that buys a noisy bound of sensitivity 1, from which the error is stated.
+    """The share of ε for the noisy bound on the sensitivity, which gives the standard error.
 
     Larger graphs tend to have a larger bound, which less of ε measures well enough. The size
     is None where it is private.

@@ -23,7 +23,7 @@ from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 
 _OPEN = np.iinfo(np.int32).min
 _DRAWS_AT_ONCE = 1 << 16
-_WIDEST_VARIANCE = 10**5  # past this, many cells of the table would be open
+_WIDEST_VARIANCE = 10**5  # past this, many cells of the table would span several outcomes
 _SLACK = 2
 
 Weights = Callable[[int], tuple[int, list[Decimal]]]

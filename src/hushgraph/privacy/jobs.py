@@ -20,7 +20,7 @@ class Job:
 
     noise: Randomness
     privacy: Guarantee
-    """It only labels results, and may cover more than the part that is being made."""
+    """That of the whole release. It is attached to results, and never calibrates noise."""
     workers: Workers = THREADS
 
     def draw(

@@ -5,9 +5,9 @@ from __future__ import annotations
 import hmac
 import itertools
 import os
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -30,13 +30,15 @@ class Randomness:
 
     Privacy
     -------
-    No noise is used twice. A stream only moves forward, each `child` has a new key, and the object
-    can't be copied or pickled. Only `Draws` and `KeyedFunction` repeat themselves, and then for the
-    same input.
+    No noise is used twice. A stream only moves forward, also between threads, each `child` has a
+    new key, and the object can't be copied or pickled. Only `Draws` and `KeyedFunction` repeat
+    themselves, and then for the same input.
     """
 
     def __init__(self, key: Key) -> None:
         self._key, self._children = key, itertools.count()
+        self._lock = threading.Lock()
+        self._stream: CipherContext | None = None
 
     @classmethod
     def fresh(cls) -> Randomness:
@@ -59,8 +61,12 @@ class Randomness:
 
     def fill(self, buffer: Bytes) -> None:
         """Draw uniform bytes into a contiguous array."""
-        for start in range(0, len(buffer), len(_ZEROS)):
-            self._stream.update_into(_ZEROS[: len(buffer) - start], buffer.data[start:])
+        with self._lock:
+            if self._stream is None:  # a stream that only has children needs no cipher
+                key = algorithms.AES(_derive(self._key, "stream"))
+                self._stream = Cipher(key, modes.CTR(bytes(_BLOCK_BYTES))).encryptor()
+            for start in range(0, len(buffer), len(_ZEROS)):
+                self._stream.update_into(_ZEROS[: len(buffer) - start], buffer.data[start:])
 
     def bytes(self, count: int) -> Bytes:
         """Draw uniform bytes."""
@@ -76,13 +82,6 @@ class Randomness:
 
     def _new_key(self) -> Key:
         return _derive(self._key, f"child {next(self._children)}")
-
-    @cached_property
-    def _stream(self) -> CipherContext:
-        cipher = Cipher(
-            algorithms.AES(_derive(self._key, "stream")), modes.CTR(bytes(_BLOCK_BYTES))
-        )
-        return cipher.encryptor()
 
 
 @dataclass(frozen=True, repr=False)

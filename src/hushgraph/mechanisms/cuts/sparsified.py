@@ -38,9 +38,8 @@ def plan_sparsified(request: CutRequest) -> Drawing:
     (ε, δ), as the sum of two stages.
 
     1. The coarse graph is pure at a tenth of ε: the degrees by `Unit.degree_noise`, and in the
-    global
-       form, at a quarter of that tenth, the counts between runs. The runs are public, and a pair
-       moves one count by up to ``top`` steps.
+       global form, at a quarter of that tenth, the counts between runs. The runs are public, and a
+       pair moves one count by up to ``top`` steps.
     2. Given the coarse graph, every pair's k is public, whether it is a tie or not, and depends on
        no other tie. So the argument of `plan_jl` holds for each pair with its own rate and size, at
        the rest of ε. The noise is calibrated for every k that is allowed, not just those in use.

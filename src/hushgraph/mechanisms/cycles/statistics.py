@@ -87,10 +87,10 @@ def noisy_four_cycles(graph: Graph, epsilon: Fraction, job: Job) -> Estimate:
     unit, bar_epsilon = graph.size - 2, epsilon * Fraction(15, 100)
     bound, bar_noise = path_bound(graph), TIE.sum_noise(bar_epsilon, places=unit)
     noisy_bound = bound + int(bar_noise.sample(1, job.noise)[0])
-    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = min(max(noisy_bound, 0) + float(bar_noise.scale), unit * (unit + 1))
+    # The noisy bound is raised, since underestimating it hurts coverage the most.
+    raised = min(max(noisy_bound, 0) + float(bar_noise.scale), unit * (unit + 1))
     count = exact_four_cycles(graph)
-    return release_count(count, bound, leaning, unit, epsilon - bar_epsilon, job)
+    return release_count(count, bound, raised, unit, epsilon - bar_epsilon, job)
 
 
 def path_bound(graph: Graph) -> int:

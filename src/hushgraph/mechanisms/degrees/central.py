@@ -86,9 +86,9 @@ def noisy_stars(graph: Graph, epsilon: Fraction, job: Job, k: int = 2) -> Estima
     if size is not None and k > 2 and by_degrees < by_bound:
         reports = graph.degrees + degree_noise.sample(size, job.noise)
         return estimate_stars(reports, degree_noise, k).estimate(job.privacy)
-    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = 2 * math.comb(min(highest + math.ceil(bar_noise.scale), cap), k - 1)
-    return release_count(*stars_and_bound(graph, k, cap), leaning, unit, rest, job)
+    # The noisy bound is raised, since underestimating it hurts coverage the most.
+    raised = 2 * math.comb(min(highest + math.ceil(bar_noise.scale), cap), k - 1)
+    return release_count(*stars_and_bound(graph, k, cap), raised, unit, rest, job)
 
 
 def stars_and_bound(graph: Graph, k: int, cap: int) -> tuple[int, int]:

@@ -98,7 +98,7 @@ def estimate_stars(reports: Ints, noise: DiscreteLaplace, k: int) -> NoisySum:
     half = noise.variance / 2
     degrees, nodes = np.unique(reports, return_counts=True)
     value = nodes @ (choose(degrees, k) - half * choose(degrees - 1, k - 2))
-    # The unbiased variance is least just when the count is too low, so the degrees are lifted.
+    # Low reports would understate the count and its variance at once, so they are shifted up.
     lifted = np.maximum(degrees, 0) + round((k - 1) * noise.scale / 4)
     step = float(choose(lifted, k - 1).max(initial=0))
     return NoisySum(float(value), float(nodes @ _star_variances(lifted, noise, k)), step)
@@ -122,7 +122,7 @@ def _star_variances(reports: Ints, noise: DiscreteLaplace, k: int) -> Floats:
 def fit_counts(reports: Ints, noise: DiscreteLaplace, most: int) -> Floats:
     """Fit how many nodes have each true value from 0 on, given that none is above ``most``."""
     histogram = np.bincount(np.clip(reports, 0, most)).astype(np.float64)
-    # The more nodes share a value, the sharper a fit they bear, as far as there is time for it.
+    # Take more steps of deconvolution when many nodes share a value, up to a cap on the time.
     crowd = np.sum(histogram**2) / max(len(reports), 1)
     steps = min(2 + round(1.2 * math.sqrt(crowd)), 5 + 5_000_000 // (1 + len(histogram)))
     return unblur(histogram, math.exp(-1 / noise.scale), steps)

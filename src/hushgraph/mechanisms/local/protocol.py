@@ -32,7 +32,7 @@ Reports: TypeAlias = dict[str, Any]
 """For each field of a round, the values of all who answered, in the order of their positions."""
 
 TAIL = 18
-"""Honest noise passes this many of its scales less than once in 50 million reports."""
+"""Laplace noise exceeds this many times its scale with a probability below 2·10⁻⁸."""
 
 
 class Ties(Protocol):
@@ -50,7 +50,7 @@ class Ties(Protocol):
 class Contacts:
     """What the nodes at the positions ``rows`` know. Each method gives a node only its own ties."""
 
-    ties: Ties
+    _ties: Ties
     positions: Ints
     """Each node's place in the public order, by which all else here is indexed."""
     rows: range
@@ -67,32 +67,32 @@ class Contacts:
     @cached_property
     def earlier(self) -> Adjacency:
         """Each node's neighbours at earlier positions. A tie is in the list of one end alone."""
-        return lower_neighbours(self.positions, self.ties.low, self.ties.high, self.rows)
+        return lower_neighbours(self.positions, self._ties.low, self._ties.high, self.rows)
 
     @cached_property
     def neighbours(self) -> Adjacency:
         """Each node's neighbours."""
-        return ranked_neighbours(self.positions, self.ties.low, self.ties.high, self.rows)
+        return ranked_neighbours(self.positions, self._ties.low, self._ties.high, self.rows)
 
     def degrees(self, among: Bools | None = None) -> Ints:
         """How many ties each node has among the marked positions, by default all."""
         if among is None or among.all():
-            return self._by_position(self.ties.degrees)
+            return self._by_position(self._ties.degrees)
         ends = np.concatenate(self._ties_among(among))
         return self._by_position(np.bincount(ends, minlength=len(self.positions)))
 
     def degrees_before(self, ranks: Ints | None = None, among: Bools | None = None) -> Ints:
         """The same, for only the ties to nodes that come before it, by position or else by rank."""
-        low, high = (self.ties.low, self.ties.high) if among is None else self._ties_among(among)
+        low, high = (self._ties.low, self._ties.high) if among is None else self._ties_among(among)
         order = self.positions if ranks is None else ranks[self.positions]
         later = high if _rises(order) else np.where(order[low] > order[high], low, high)
         return self._by_position(np.bincount(later, minlength=len(order)))
 
     def _ties_among(self, among: Bools) -> tuple[Ints, Ints]:
         marked = among[self.positions]
-        inside = np.flatnonzero(marked.take(self.ties.low))
-        inside = inside[marked.take(self.ties.high[inside])]
-        return self.ties.low[inside], self.ties.high[inside]
+        inside = np.flatnonzero(marked.take(self._ties.low))
+        inside = inside[marked.take(self._ties.high[inside])]
+        return self._ties.low[inside], self._ties.high[inside]
 
     def _by_position(self, values: Ints) -> Ints:
         ordered = values
@@ -130,7 +130,7 @@ class Randomizer(ABC):
         """Make each node's report from its own contacts."""
 
     def simulate(self, contacts: Contacts, broadcast: Any, job: Job) -> Reports:
-        """The same for everyone, where reports that are too large to keep may be derived later."""
+        """Like `randomize`, for all nodes. Large reports may be computed on demand."""
         return self.randomize(contacts, broadcast, job)
 
     def fields(self, position: int) -> Sequence[Field]:

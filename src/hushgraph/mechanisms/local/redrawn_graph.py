@@ -28,7 +28,7 @@ _BANDS_A_DRAW = 3  # drawing a band takes as long as counting it against this ma
 class RedrawnGraph:
     """Gives the counts of `NoisyGraph`, by drawing each band again wherever it is needed.
 
-    A task holds one slab of consecutive bands, and passes the earlier bands by it one at a time.
+    A task stores one slab of consecutive bands, and draws the earlier bands again, one at a time.
 
     Privacy
     -------

@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 class Simulation(Collector):
     """Answers each round by running its randomizers on everyone."""
 
-    contacts: Contacts
+    _contacts: Contacts
 
     is_simulated = True
 
@@ -45,7 +45,7 @@ class Simulation(Collector):
     def answer(self, round: int, told: list[tuple[Randomizer, Any]]) -> tuple[Reports, Bools]:
         reports: Reports = {}
         for part, broadcast in told:
-            reports |= part.simulate(self.contacts, broadcast, self.job)
+            reports |= part.simulate(self._contacts, broadcast, self.job)
         return reports, np.broadcast_to(True, len(self.roster))
 
 

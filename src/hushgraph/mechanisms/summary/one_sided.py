@@ -124,7 +124,7 @@ def _surplus(
 
 
 def stand_in_variance(by_bits: float, leavers: int, of_stayers: Floats, surplus: float) -> float:
-    """The doubt in a sum over the leavers' own lists, if their bits hold who named them instead.
+    """The variance added by estimating the leavers' own lists from who named them.
 
     ``surplus`` is the part of the sum that the leavers' `_surplus` accounts for.
     """

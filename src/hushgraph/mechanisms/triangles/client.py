@@ -46,8 +46,7 @@ from hushgraph.privacy.units import TIE
 FULL_WEIGHT = 255
 MAX_NODES_FOR_TIGHT_BOUNDS = 65_536
 EARLIER_END_SHARE = Fraction(2, 100)
-"""What version 1 of the wire format lets a tie's earlier end spend. Ours spends none of it, but
-another client may, and so the later end cannot take it."""
+"""Reserved for version 1 clients that report their number of later neighbours. Ours do not."""
 OFFSET = struct.Struct("<I")
 _PAIRS_AT_ONCE = 1 << 15
 _WORK_A_BLOCK = 1_000_000  # in pairs, which take a few nanoseconds each
@@ -99,7 +98,7 @@ class TwoRoundParameters:
 
     @cached_property
     def load_epsilon(self) -> Fraction:
-        """The share of the loads, whose noise averages out sooner at a larger ε²·n."""
+        """The share of each node's number of earlier neighbours. A larger ε²·n needs less."""
         signal = self.epsilon**2 * self.size
         return self.epsilon * (1 + sum(signal < step for step in (200, 50_000, 200_000))) / 100
 
@@ -147,7 +146,7 @@ class TwoRoundParameters:
 
 
 class LaterNodes(Randomizer):
-    """The wire format has room for a number of later contacts. Their public bound tells nothing."""
+    """Fills an unused field of the wire format with a public constant: the later nodes."""
 
     def randomize(self, contacts: Contacts, broadcast: None, job: Job) -> Reports:
         return {"later": self.size - 1 - np.arange(contacts.rows.start, contacts.rows.stop)}

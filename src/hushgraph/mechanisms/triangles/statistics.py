@@ -105,11 +105,11 @@ def noisy_triangles(graph: Graph, epsilon: Fraction, job: Job) -> Estimate:
     value = noise.release(np.array([float(count)]), np.array([float(bound)]), job.noise)[0]
     noisy_bound = bound + int(bar_noise.sample(1, job.noise)[0])
 
-    # Too narrow a bar loses more coverage than too wide a one gains, so it leans upward.
-    leaning = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), (size or math.inf) - 2)
-    std_error = math.sqrt(noise.variance(np.array(leaning)))
+    # The noisy bound is raised, since underestimating it hurts coverage the most.
+    raised = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), (size or math.inf) - 2)
+    std_error = math.sqrt(noise.variance(np.array(raised)))
     return Estimate(
-        float(value), std_error, job.privacy, half_width=partial(noise.half_width, leaning)
+        float(value), std_error, job.privacy, half_width=partial(noise.half_width, raised)
     )
 
 

@@ -50,7 +50,7 @@ def estimate_triangles(
     positions, ranks, counts = positions[useful], ranks[useful], counts[useful]
     degrees, scale = loads[useful] / FULL_WEIGHT, float(1 / parameters.load_epsilon)
 
-    # Among so many loads, noise alone seldom passes this.
+    # Noise alone rarely pushes any report above this threshold.
     threshold = scale * math.log(2 * len(degrees))
     clear = degrees > threshold
     overlaps = np.minimum(degrees, ranks) * clear
