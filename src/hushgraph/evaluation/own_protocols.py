@@ -73,7 +73,7 @@ def as_protocol(
         except TypeError as error:
             raise InputError(
                 f"Can't make a protocol from {getattr(own, '__name__', own)}: {error}. "
-                "Pass an instance, or on the command line give --epsilon if that is its one argument."
+                "Pass an instance, or give --epsilon to a command if that is its one argument."
             ) from None
         own = own(**given)
     for method in ("randomize", "estimate"):
