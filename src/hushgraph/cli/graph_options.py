@@ -12,7 +12,6 @@ among the command's arguments. A command that brings its own roster uses
 ``source.load(default_public=True)``.
 """
 
-import filecmp
 import functools
 import inspect
 import sys
@@ -88,15 +87,7 @@ class GraphInput:
     def read_groups(self, path: Path, column: str | None) -> dict[str, str]:
         """Read a groups file, whose labels are in --label-column."""
         from hushgraph.files import read_groups
-        from hushgraph.files.labels import OWN_ROSTER
 
-        if (
-            self.graph
-            and self.graph.is_file()
-            and path.is_file()
-            and filecmp.cmp(self.graph, path, shallow=False)
-        ):
-            raise InputError(OWN_ROSTER)
         return read_groups(
             path, column=column, label_column=self.label_column, encoding=self.encoding
         )

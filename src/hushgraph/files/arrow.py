@@ -56,7 +56,9 @@ class ArrowTable(Table):
 
     def texts(self, column: int, start: int) -> pa.ChunkedArray:
         cells = _decoded(self.column(column).slice(start))
-        if not (is_text(cells.type) or pa.types.is_integer(cells.type) or _is_time(cells.type)):
+        if not any(
+            fits(cells.type) for fits in (is_text, pa.types.is_integer, pa.types.is_temporal)
+        ):
             texts, (codes,) = self.encode([column], start)
             return chunked(texts).take(from_numpy(codes))
         cells = cells.cast(pa.string())
@@ -86,17 +88,9 @@ class ArrowTable(Table):
 
 
 def read_regular_text(
-    body: memoryview,
-    top: Sequence[Sequence[str]],
-    separator: str,
-    width: int,
-    quoted: bool,
-    own: bool,
+    body: memoryview, top: Sequence[Sequence[str]], separator: str, width: int, quoted: bool
 ) -> ArrowTable | None:
-    """Parse the rows below `top`, or give None unless each has `width` cells.
-
-    If lines are split at their `own` separators, each must also show this one.
-    """
+    """Parse the rows below `top`, or give None unless each has `width` cells."""
     from pyarrow import csv
 
     names = [str(column) for column in range(width)]
@@ -116,27 +110,15 @@ def read_regular_text(
     elif pc.min(pc.binary_length(pc.ascii_trim_whitespace(table.column(0)))).as_py() == 0:
         table = table.take(from_numpy(np.flatnonzero(sum(map(_lengths, table.columns)))))
     # Arrow takes a quote after a space as text, and an unclosed one as a long last cell.
-    if quoted and any(holds(c, "\r\n") or _matches(c, '"', '^ +"') for c in table.columns):
-        return None
-    if own and separator != " " and _may_show_another_separator(table.columns, separator):
-        return None
+    for cells in table.columns if quoted else ():
+        if holds(cells, "\r\n") or (holds(cells, '"') and _matches(cells, '^ +"')):
+            return None
     columns = [cells.chunks for cells in table.columns]
     columns += [[pa.nulls(len(table), pa.string())]] * (max(map(len, top), default=0) - width)
     for column, chunks in enumerate(columns):
         above = strings([row[column] if column < len(row) else "" for row in top])
         columns[column] = pa.chunked_array([above, *chunks])
     return ArrowTable(columns)
-
-
-def _may_show_another_separator(columns: Sequence[pa.ChunkedArray], separator: str) -> bool:
-    """Could `separator_of` find another in some line than the one that it was split at?"""
-    first, second = columns[:2]
-    if _matches(first, ";|{(,", r"[;|{]|\([^)]*$|,\S|,$"):
-        return True
-    if holds(first, " ") and pc.min(first).as_py() < ":" and _matches(first, " ", r"^ *\d+ +\d+"):
-        return True
-    others = separator == "," and any(holds(cells, ";|") for cells in columns)
-    return others and _matches(second, " ", "^ ")
 
 
 def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -150,10 +132,6 @@ def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
-
-
-def _is_time(kind: pa.DataType) -> bool:
-    return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
 
 
 def python_texts(cells: Any) -> list[str]:
@@ -172,9 +150,8 @@ def _is_clean(values: pa.Array) -> bool:
     return pc.utf8_trim_whitespace(values).equals(values)
 
 
-def _matches(cells: pa.ChunkedArray, characters: str, pattern: str) -> bool:
-    """Does a cell match a pattern, which takes one of these characters?"""
-    return holds(cells, characters) and pc.any(pc.match_substring_regex(cells, pattern)).as_py()
+def _matches(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(cells, pattern)).as_py()
 
 
 def _lengths(cells: pa.ChunkedArray) -> Ints:

@@ -30,7 +30,7 @@ def is_moment(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Is this a number, a date or an e-mail address, and so no column's name?"""
-    return is_number(cell) or "@" in cell or is_moment(cell)
+    return "@" in cell or is_number(cell) or is_moment(cell)
 
 
 def words(name: str) -> list[str]:

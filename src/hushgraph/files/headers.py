@@ -61,15 +61,19 @@ def stem(name: str) -> str:
     return " ".join(word for word in words(name) if not (word.isdecimal() or word in _ORDINALS))
 
 
+def is_survey(names: Sequence[str]) -> bool:
+    return any(stem(name) in NOMINEE for name in names)
+
+
 def names_weight(name: str) -> bool:
     return re.fullmatch(r"(?i)[#%]?((edge|tie)[ _.-]?)?weights?", name) is not None
 
 
-def shared_stem(one: str, other: str) -> list[str]:
-    """The words that the names of two sides share, as "person" in person_a and person_b."""
-    shared = [word for word in words(one) if word in words(other)]
+def are_sides(one: str, other: str) -> bool:
+    """Do these name the two sides of a tie, as person_a and person_b do?"""
+    shared = set(words(one)) & set(words(other))
     sides = "/".join(" ".join(w for w in words(name) if w not in shared) for name in (one, other))
-    return shared if sides in _SIDES and set(shared) <= _STEMS and "@" not in one else []
+    return bool(shared) and sides in _SIDES and shared <= _STEMS and "@" not in one
 
 
 def named_ends(names: Sequence[str], by_address: bool = False) -> list[int]:

@@ -7,19 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Sequence
+from itertools import takewhile
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, one_spelling, words
-from hushgraph.files.headers import (
-    GROUP,
-    NOMINEE,
-    PERSON,
-    named_ends,
-    names_one_of,
-    stem,
-    vocabulary,
-)
-from hushgraph.files.opening import FilePath, is_binary_table, reading
+from hushgraph.files.headers import GROUP, PERSON, is_survey, named_ends, names_one_of, vocabulary
+from hushgraph.files.opening import FilePath, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
 from hushgraph.files.text import WHOLE_LINES, commonest_separator, without_comments
@@ -34,6 +27,12 @@ OWN_ROSTER = (
     "A list of ties cannot be the roster: a person with one tie would be on it only because of "
     "that tie. Give a staff list, or --nodes private."
 )
+
+
+class Groups(dict[str, str]):
+    """Each person's group. It may serve as a roster, and so knows which file it came from."""
+
+    path: FilePath
 
 
 def read_labels(
@@ -61,7 +60,9 @@ def read_labels(
         names, start = _layout(table, known or (), named=[column])
         first = _label_column(table, names, start, column, known)
         labels = _labels(table, first, start) if len(table) > start else []
-        if known is None and first in named_ends(names) and not _is_survey(names, labels):
+        # A survey has one row for each respondent, whether they name anyone or not.
+        is_roll = is_survey(names) and len(set(labels)) == len(labels)
+        if known is None and first in named_ends(names) and not is_roll:
             raise InputError(OWN_ROSTER)
         if not labels and not allow_empty:
             raise InputError("The file lists nobody. Write one label a line.")
@@ -98,20 +99,17 @@ def read_groups(
         if table.width < 2 or len(table) <= start:
             raise InputError("The file needs two columns: each person's label, then their group.")
         first = _label_column(table, names, start, label_column, known)
-        second = (
-            (first + 1) % table.width if column is None else find_column(column, names, table.width)
-        )
-        if column is None:
-            named = [i for i, name in enumerate(names) if i != first and names_one_of(name, GROUP)]
-            second = min(named, default=second)
+        named = (i for i, name in enumerate(names) if i != first and names_one_of(name, GROUP))
+        second = next(named, (first + 1) % table.width)
+        second = second if column is None else find_column(column, names, table.width)
+        if {first, second} <= set(named_ends(names)):
+            raise InputError(OWN_ROSTER)
         labels, values = _labels(table, first, start), _groups(table, second, start)
         if table.separator == " " and column is None and not names and not first:
             values = _with_spaces(table, start, labels, values)
-        if first in named_ends(names) and second in named_ends(names):
-            raise InputError(OWN_ROSTER)
-        values = one_spelling(values)
-        groups: dict[str, str] = {}
-        for row, (label, group) in enumerate(zip(labels, values, strict=True), start):
+        groups = Groups()
+        groups.path = path
+        for row, (label, group) in enumerate(zip(labels, one_spelling(values), strict=True), start):
             if groups.setdefault(label, group) != group:
                 raise InputError(
                     f"{label!r} is in two groups, {groups[label]!r} and, on {table.place(row)}, "
@@ -121,16 +119,11 @@ def read_groups(
         return groups
 
 
-def _is_survey(names: list[str], labels: list[str]) -> bool:
-    """Has it one row for each respondent, whether they name anyone or not?"""
-    return len(set(labels)) == len(labels) and any(stem(name) in NOMINEE for name in names)
-
-
 def _read_list(data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]) -> Table:
     lines = data[:50_000].splitlines()
     if 2 * sum(line[:1].isdigit() for line in lines) > len(lines):
         # Among numbers, "#note" is a comment and no label.
-        data = data if is_binary_table(data) else without_comments(data, known)
+        data = without_comments(data, known)
     return read_table(data, choose=choose, known=known, topics=PERSON | GROUP)
 
 
@@ -154,88 +147,68 @@ def _is_id(word: str) -> bool:
 
 
 def _choose_list_separator(lines: Sequence[str]) -> str:
+    """Spaces, and commas before a space, split "7, Sales" but not the name "Fox, Red"."""
     separator = commonest_separator(lines)
-    rows = [re.sub(r'"[^"]*"', lambda m: re.sub(r"\W", "_", m[0]), line) for line in lines]
-    if separator != " ":
-        if separator != "," or any(re.search(r",(?! )", row) for row in rows):
+    bare = [re.sub(r'"[^"]*"', lambda quoted: re.sub(r"\W", "_", quoted[0]), x) for x in lines]
+    if separator not in " ," or (separator == "," and re.search(r",(?! )", "\n".join(bare))):
+        return separator
+    rows = [line.split(", ") if separator == "," else line.split() for line in bare]
+    for first, second, *_ in (row for row in rows[:10] if len(row) > 1):
+        if names_one_of(first, PERSON) and (separator == "," or names_one_of(second, GROUP)):
             return separator
-        # Every comma has a space after it: "7, Sales" is a table, and "Fox, Red" a name.
-        cells = [row.split(", ") for row in rows]
-        named = any(names_one_of(row[0], PERSON) and len(row) > 1 for row in cells[:10])
-        return "," if named or _is_table(cells) else WHOLE_LINES
-    cells = [row.split() for row in rows]
-    for start, row in enumerate(cells[:10]):
-        if len(row) > 1 and names_one_of(row[0], PERSON) and names_one_of(row[1], GROUP):
-            return " "
-        if start and all(len(row) > 1 and is_number(row[0]) for row in cells[start:]):
-            return " " if len(cells) > 2 * start else WHOLE_LINES
-    return " " if _is_table(cells) else WHOLE_LINES
+    return separator if _is_table(rows) else WHOLE_LINES
 
 
 def _is_table(rows: Sequence[Sequence[str]]) -> bool:
     """Are these words a label and facts about it, and not the parts of a name?"""
-    if not rows or min(map(len, rows)) < 2:
+    # The first rows may be a title and a header.
+    body = rows[min((len(rows) + 1) // 3, 10) :]
+    if body and all(len(row) > 1 and _is_id(row[0]) for row in body):
+        return True
+    if len(set(map(len, rows))) != 1 or len(rows[0]) < 2:
         return False
     first, second = [row[0] for row in rows], [row[1] for row in rows]
-    if all(map(_is_id, first[1:] or first)):
-        return True
-    if len(set(first)) < len(first) or len(set(map(len, rows))) > 1:
-        return False
-    names = all(word.istitle() for word in first + second)
-    return all(map(is_number, second)) or (not names and 2 * len(set(second)) <= len(rows))
+    repeats = 2 * len(set(second)) <= len(rows) and not all(map(str.istitle, first + second))
+    return len(set(first)) == len(first) and (repeats or all(map(is_number, second)))
 
 
 def _layout(
     table: Table, known: Container[str], named: Sequence[str | int | None]
 ) -> tuple[list[str], int]:
     """The columns' names, and the first row of people. The caller has `named` some columns."""
-    chosen = {name.strip().casefold() for name in named if isinstance(name, str)}
     if table.names is not None:
         return table.names, 0
-    rows = table.head
+    chosen = {name.strip().casefold() for name in named if isinstance(name, str)}
+    rows, titles = table.head, 0
     wide = 2 * sum(len(row) > 1 for row in rows) >= len(rows)
-    titles = 0
-    for index, row in enumerate(rows[:10]):
-        if row[0] in known:
-            break
+    for index, row in enumerate(takewhile(lambda row: row[0] not in known, rows[:10])):
         below = rows[index + 1] if index + 1 < len(rows) else [""]
         heading = wide or " " in row[0] or names_one_of(row[0], PERSON)
         if heading and below[0].lower() in _SURE_NAMES and below[0] not in known:
             return below, index + 2
-        if not (wide and _is_title(rows, index)) and _is_header(table, index, chosen):
+        is_lone = sum(map(bool, row)) == 1 and any(below) and not is_number(row[-1])
+        if not (wide and is_lone) and _is_header(table, index, chosen):
             return row, index + 1
-        if not _is_title(rows, index):
-            break
-        if titles == index and (_is_caption(row[-1]) or (wide and _stands_out(table, index, 0))):
-            titles += 1
-        elif not wide:
-            # With no header below it, this is a person.
+        is_title = _is_caption(row[-1]) or (wide and _stands_out(table, index, 0))
+        titles += is_lone and is_title and titles == index
+        # Any other lone cell is a person, unless a header of several columns follows it.
+        if not is_lone or not (wide or titles > index):
             break
     return [], titles
 
 
 def _stands_out(table: Table, row: int, column: int) -> bool:
     """Is this cell a word above a column of numbers, dates or e-mail addresses?"""
-    cells = table.head[row]
-    if column >= len(cells) or not any(map(str.isalpha, cells[column])):
-        return False
-    shapes = [x for x in (is_number, is_moment, lambda cell: "@" in cell) if not x(cells[column])]
-    below = [cell for cell in table.sample(column, row + 1, 500) if cell]
-    return len(below) > 1 and any(all(map(shape, below)) for shape in shapes)
-
-
-def _is_title(rows: Sequence[Sequence[str]], row: int) -> bool:
-    """Is this a lone phrase above wider rows?"""
-    filled = [cell for cell in rows[row] if cell]
-    return len(filled) == 1 and row + 1 < len(rows) and not is_number(filled[0])
+    cell, below = table.head[row][column], list(filter(None, table.sample(column, row + 1, 500)))
+    shapes = [x for x in (is_number, is_moment, lambda cell: "@" in cell) if not x(cell)]
+    is_word = any(map(str.isalpha, cell)) and cell.upper() not in ("NA", "N/A", "NULL")
+    return is_word and len(below) > 1 and any(all(map(shape, below)) for shape in shapes)
 
 
 def _is_caption(text: str) -> bool:
     """Is this a phrase about a list, such as "Staff in May", and not a name on it?"""
-    found = words(text)
-    if len(found) < 2 or " " not in text or "@" in text:
-        return False
-    return found[-1] in ("list", "roster") or (len(found) > 2 and bool(set(found) & _CAPTION))
+    found = words(text) if " " in text and "@" not in text else []
+    return found[1:][-1:] in (["list"], ["roster"]) or bool(found[2:] and _CAPTION & {*found})
 
 
 def _label_column(
@@ -254,11 +227,8 @@ def _label_column(
     columns = [i for i, name in enumerate(names) if names_one_of(name, PERSON)]
     if not columns or (names[0] and not names_one_of(names[0], GROUP)):
         columns.insert(0, 0)
-    if known is not None:
-        for column in columns:
-            if any(cell in known for cell in table.cells(column, slice(start, None))):
-                return column
-    return columns[0]
+    holding = (c for c in columns if known and any(x in known for x in table.cells(c)[start:]))
+    return next(holding, columns[0])
 
 
 def _is_header(table: Table, index: int, chosen: Container[str]) -> bool:
@@ -267,16 +237,12 @@ def _is_header(table: Table, index: int, chosen: Container[str]) -> bool:
         return False
     if names_one_of(row[0], PERSON | GROUP) or (index == 0 and not row[0]) or 0 in named_ends(row):
         return True
-    if _stands_out(table, index, 0) or row[0].casefold() in chosen:
-        return True
-    for column, cell in enumerate(row[1:], 1):
-        named = cell.casefold() in chosen and not cell.isdecimal()
-        if named or _SURE_NAMES.issuperset(words(cell) or [""]):
-            if cell not in table.cells(column, slice(index + 1, None)):
-                return True
-        elif _stands_out(table, index, column) and cell.upper() not in ("NA", "N/A", "NULL"):
+    for column, cell in enumerate(row):
+        is_chosen = cell.casefold() in chosen and not cell.isdecimal()
+        is_name = is_chosen or _SURE_NAMES.issuperset(words(cell) or [""])
+        if is_name and cell not in table.cells(column, slice(index + 1, None)):
             return True
-    return False
+    return any(_stands_out(table, index, column) for column in range(len(row)))
 
 
 def _groups(table: Table, column: int, start: int) -> list[str]:

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.opening import MAX_BYTES, decode, not_text
+from hushgraph.files.opening import MAX_BYTES, decode, is_binary_table, not_text
 from hushgraph.files.table import HEAD_ROWS, RowTable, Table
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -80,6 +80,8 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def without_comments(data: bytes, known: Container[str]) -> bytes:
     """Empty each line that begins with # or %, unless its first word is a `known` label."""
+    if is_binary_table(data) or not (b"#" in data or b"%" in data):
+        return data
     marked = re.compile(rb"(?<![^\r\n])[ \t]*([#%](?![,;])[^\s,;|]*)[^\r\n]*")
     return marked.sub(lambda line: line[0] if decode(line[1]) in known else b"", data)
 
@@ -99,33 +101,14 @@ def read_text_table(
     # A message to all staff is one cell.
     csv.field_size_limit(MAX_BYTES - 1)
     text = _Text(data, choose, known)
-    table = text.read_quickly() or _row_table(text.rows())
-    shown = text.separator or next(iter(table.separators[-1:]), WHOLE_LINES)
+    table = text.read_quickly() or RowTable(cells for _, cells in text.rows())
+    shown = text.separator or next(iter(text.separators[-1:]), WHOLE_LINES)
     table.kind = f"text, separated by {SEPARATORS.get(shown, 'lines')}"
-    table.separator, table.comments, table.place = text.separator, text.comments, text.place
+    table.separator, table.separators = text.separator, text.separators
+    table.comments, table.spans, table.place = text.comments, text.spans, text.place
     table.quoted = data.startswith(b'"')
     table.bare_na = table.quoted and b'"NA"' not in data
     return table
-
-
-def _row_table(rows: Iterator[_Row]) -> Table:
-    separators: list[str] = []
-    spans: list[tuple[int, list[str]]] = []
-
-    def noted() -> Iterator[list[str]]:
-        for index, (_, separator, cells, more) in enumerate(rows):
-            separators.append(separator)
-            if more:
-                spans.append((index, more))
-            yield cells
-
-    table = RowTable(noted())
-    table.separators, table.spans = separators, spans
-    return table
-
-
-# The number of a row's first line, the separator that it shows, its cells, and its further lines.
-_Row = tuple[int, str, list[str], list[str] | None]
 
 
 class _Text:
@@ -152,12 +135,8 @@ class _Text:
 
     def _is_comment(self, line: str) -> bool:
         # Under a header, "# of seats,ada,bo" is a row.
-        cuts = (
-            line.count(self.separator) - line.count(self.separator + " ")
-            if self.separator.strip(" ")
-            else 0
-        )
-        if cuts > 1 or not _COMMENT.match(line):
+        mark = self.separator.strip(" ")
+        if not _COMMENT.match(line) or (mark and line.count(mark) - line.count(mark + " ") > 1):
             return False
         firsts = line, line.split()[0], re.split("[,;\t|]", line)[0]
         return not any(len(cell) > 1 and cell in self._known for cell in map(str.strip, firsts))
@@ -165,16 +144,19 @@ class _Text:
     def _lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="")
 
-    def rows(self) -> Iterator[_Row]:
-        """Each row that holds something."""
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each filled row's line and cells. Its separator and its further lines are noted."""
+        self.separators: list[str] = []
+        self.spans: list[tuple[int, list[str]]] = []
         lines, fixed = enumerate(self._lines(), 1), self.separator
         for number, whole in lines:
-            line, more = whole.rstrip("\r\n"), None
+            line = whole.rstrip("\r\n")
             # Most lines are words with one mark between them, and need none of the care below.
             if (simple := _SIMPLE.fullmatch(line)) and fixed in (OWN, simple[1]):
-                yield number, simple[1], line.split(simple[1]), None
+                self.separators.append(simple[1])
+                yield number, line.split(simple[1])
                 continue
-            if (_COMMENT.match(line) and self._is_comment(line)) or line == self._stated:
+            if self._is_comment(line) or line == self._stated:
                 continue
             shown = fixed if fixed and fixed in line else separator_of(line)
             if fixed and shown != fixed and line.strip() in self._known:
@@ -183,11 +165,13 @@ class _Text:
             if cells and cells[-1].endswith("\n"):
                 cells, more = _read_span(number, whole, lines, fixed or shown)
                 # Were its last line a row, that would be refused. So no rows are swallowed here.
-                more = None if more and self._is_stray(more[-1]) else more
-            elif '"' in line and self._is_stray(line):
+                if more and any(cells) and not self._is_stray(more[-1]):
+                    self.spans.append((len(self.separators), more))
+            elif self._is_stray(line):
                 raise InputError(f"The quote on line {number} closes no cell. Remove it.")
             if any(cells):
-                yield number, shown, cells, more
+                self.separators.append(shown)
+                yield number, cells
 
     def _is_stray(self, line: str) -> bool:
         """Has this line a lone quote, and another number of cells than the header?"""
@@ -200,20 +184,18 @@ class _Text:
         return f"line {next(islice(self.rows(), row, None))[0]}"
 
     def read_quickly(self) -> Table | None:
-        """Hand a large file to Arrow, where that is sure to give the same rows as `rows`."""
-        data = self._data
-        if len(data) < ARROW_FROM_BYTES:
+        """Hand the rest of a large file to Arrow, if its rows are as the last of the head."""
+        data, own = self._data, self.separator == OWN
+        head = dict(islice(self.rows(), HEAD_ROWS + 1)) if len(data) >= ARROW_FROM_BYTES else {}
+        if len(head) <= HEAD_ROWS or self.spans:
             return None
-        head = list(islice(self.rows(), HEAD_ROWS + 1))
-        if len(head) <= HEAD_ROWS or any(more for *_, more in head):
-            return None
-        number, shown, probe, _ = head[-1]
-        separator, top = self.separator or shown, [cells for _, _, cells, _ in head[:-1]]
-        if max(map(len, top)) > len(probe) + 100 or (len(probe) < 2 and separator != WHOLE_LINES):
+        (number, probe), top = head.popitem(), list(head.values())
+        separator, width = self.separator or self.separators[-1], len(probe)
+        if max(map(len, top)) > width + 100 or (width < 2 and self.separator != WHOLE_LINES):
             return None
         offset = sum(len(line.encode()) for line in islice(self._lines(), number - 1))
-        marks, own = _marks_in(data, offset), self.separator == OWN
-        if (quoted := '"' in marks) and self._width not in (None, len(probe)):
+        marks = _marks_in(data, offset)
+        if (quoted := '"' in marks) and self._width not in (None, width):
             return None
         if marks & {*"#%/"}:
             comment = rb"[\r\n](?=[ \t]*[#%/])(?=" + _COMMENT.pattern.encode() + rb")[^\r\n]*"
@@ -222,28 +204,27 @@ class _Text:
                     return None
                 data, offset = re.sub(comment, b"", data[offset:]), 0
                 marks = _marks_in(data, 0)
-        # Marks at which `rows` would split some lines otherwise.
-        unsure = {WHOLE_LINES: '"\x1f', " ": "{(" + ",;|" * own}.get(separator, "")
-        if marks & {*unsure, *"\t" * (own and separator != "\t")} or (own and len(probe) < 2):
+        # At these marks, `rows` might split a line otherwise than Arrow does.
+        unsure = {WHOLE_LINES: '"\x1f', " ": "{(" + "\t" * own}.get(separator, "")
+        if own and len({frozenset(row[:2]) for row in top[HEAD_ROWS // 2 :]}) < 2:
+            # The rows of one pair must not pick the separator of the others.
+            unsure += "".join(SEPARATORS).replace(separator, "")
+        if marks & {*unsure}:
             return None
         from hushgraph.files.arrow import read_regular_text
 
-        def parse(body: memoryview) -> Table | None:
-            # A separator that does not occur leaves each line whole.
-            mark = "\x1f" if separator == WHOLE_LINES else separator
-            return read_regular_text(body, top, mark, len(probe), quoted, own)
-
-        table = None if separator == " " and "\t" in marks else parse(memoryview(data)[offset:])
-        if table is None and separator == " " and not quoted:
-            table = parse(memoryview(_single_spaced(data[offset:])))
-        if table is not None:
-            table.separators = [shown for _, shown, _, _ in head]
+        # A separator that does not occur leaves each line whole.
+        body, mark = memoryview(data)[offset:], separator.replace(WHOLE_LINES, "\x1f")
+        tabbed = mark == " " and "\t" in marks
+        table = None if tabbed else read_regular_text(body, top, mark, width, quoted)
+        if table is None and mark == " " and not quoted:
+            table = read_regular_text(_single_spaced(data[offset:]), top, mark, width, quoted)
         return table
 
 
 def _marks_in(data: bytes, offset: int) -> set[str]:
     """Which special characters occur. Each block is searched for all while it is in the cache."""
-    marks, step = b'"#%/{(,;|\t\x1f', 1 << 17
+    marks, step = b'"#%/{(,;| \t\x1f', 1 << 17
     blocks = range(offset, len(data), step)
     return {chr(x) for block in blocks for x in marks if data.find(x, block, block + step) >= 0}
 
@@ -269,8 +250,8 @@ def _read_span(
     return list(map(str.strip, cells)), more
 
 
-def _single_spaced(data: bytes) -> bytes:
+def _single_spaced(data: bytes) -> memoryview:
     """Leave one space between cells, and none at either end of a line."""
     codes = np.frombuffer(b"\n" + data.replace(b"\t", b" ") + b"\n", np.uint8)
     codes = codes[:-1][(codes[:-1] != ord(" ")) | (codes[1:] > ord(" "))]
-    return codes.tobytes().replace(b"\n ", b"\n").replace(b"\r ", b"\r")
+    return memoryview(codes.tobytes().replace(b"\n ", b"\n").replace(b"\r ", b"\r"))

@@ -6,7 +6,6 @@ Arrays cross to and from NumPy by their buffers, because Arrow's own conversions
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ import pyarrow.compute as pc
 
 from hushgraph.arrays import Ints
 from hushgraph.files.opening import check_size
-
-_PARTS = 32
 
 
 def sort_texts(texts: Sequence[str]) -> Ints:
@@ -33,7 +30,12 @@ def find_texts(texts: Sequence[str], among: Sequence[str]) -> Ints:
 
 def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     """The distinct values, and each cell's index among them."""
-    return _distinct_in_parts(cells) if _has_many(cells) else _distinct(cells)
+    if len(cells) > 1_000_000 and cells.type == pa.string() and not cells.null_count:
+        # So few repeats in a sample mean some 300,000 distinct texts or more.
+        sample = every(cells, len(cells) // 10_000)
+        if len(sample.unique()) > 0.983 * len(sample):
+            return _distinct_in_parts(cells)
+    return _distinct(cells)
 
 
 def _distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -42,53 +44,28 @@ def _distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     return encoded.chunks[-1].dictionary, codes
 
 
-def _has_many(cells: pa.ChunkedArray) -> bool:
-    """Are these some 300,000 distinct texts or more, to judge by the repeats in a sample?"""
-    if len(cells) < 1_000_000 or cells.type != pa.string() or cells.null_count:
-        return False
-    sample = every(cells, len(cells) // 10_000)
-    return len(sample.unique()) > 0.983 * len(sample) and bool(
-        pc.min(pc.binary_length(cells)).as_py()
-    )
-
-
 def _distinct_in_parts(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
-    """Deal texts into parts by a few of their bytes, so that each part's table fits the cache."""
-    pieces: list[list[pa.Array]] = [[] for _ in range(_PARTS)]
-    places: list[list[Ints]] = [[] for _ in range(_PARTS)]
-    done = 0
-    for chunk in filter(len, cells.chunks):
-        offsets = np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset)
-        data, first, last = (
-            np.frombuffer(chunk.buffers()[2], np.uint8),
-            offsets[:-1],
-            offsets[1:] - 1,
-        )
-        parts = data.take(last) + 5 * data.take(first) + 11 * data.take((first + last) >> 1)
-        parts &= _PARTS - 1
-        order = np.argsort(parts, kind="stable")
-        dealt, place = chunk.take(from_numpy(order)), order.astype(np.int32) + done
-        bounds = [0, *np.cumsum(np.bincount(parts, minlength=_PARTS)).tolist()]
-        for part, (start, stop) in enumerate(pairwise(bounds)):
-            if start < stop:
-                pieces[part].append(dealt[start:stop])
-                places[part].append(place[start:stop])
-        done += len(chunk)
-    codes, values, count = np.empty(done, np.int32), [], 0
-    for piece, spots in zip(filter(None, pieces), filter(None, places), strict=True):
-        found, own = _distinct(pa.chunked_array(piece))
-        codes[np.concatenate(spots)] = own + count
+    """Encode an eighth of the texts at a time. Its table fits the cache, which halves the time."""
+    parts = np.concatenate([_digest(chunk) & 7 for chunk in cells.chunks if len(chunk)])
+    codes, values = np.empty(len(cells), np.int32), list[pa.Array]()
+    for chosen in filter(np.any, (parts == part for part in range(8))):
+        bits = [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))]
+        found, own = _distinct(cells.filter(pa.Array.from_buffers(pa.bool_(), len(cells), bits)))
+        codes[np.flatnonzero(chosen)] = own + sum(map(len, values))
         values.append(found)
-        count += len(found)
     return pa.concat_arrays(values), codes
 
 
+def _digest(texts: pa.Array) -> Ints:
+    """The sum of each text's middle and last bytes, or 0 if it is empty."""
+    ends = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+    data, last = np.frombuffer(texts.buffers()[2] or b"\0", np.uint8), ends[1:] - 1
+    return (data.take(last) + data.take(ends[:-1] + (last - ends[:-1]) // 2)) * (last >= ends[:-1])
+
+
 def every(cells: pa.ChunkedArray, step: int) -> pa.ChunkedArray:
-    """Every step-th cell. Taking from the whole would first copy it into one piece."""
-    taken, skip = [], 0
-    for chunk in cells.chunks:
-        taken.append(chunk.take(from_numpy(np.arange(skip, len(chunk), step))))
-        skip = (skip - len(chunk)) % step
+    """About every step-th cell. Taking from the whole would first copy it into one piece."""
+    taken = [chunk.take(from_numpy(np.arange(0, len(chunk), step))) for chunk in cells.chunks]
     return pa.chunked_array(taken, cells.type)
 
 

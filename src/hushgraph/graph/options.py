@@ -68,9 +68,9 @@ class Options:
         return [str(column).strip() for column in given]
 
     @property
-    def numbers_ends(self) -> bool:
-        """Does the caller give all the ends' columns by number?"""
-        return "".join(self.ends).isdecimal()
+    def numbered_ends(self) -> list[int]:
+        """The indices of the ends' columns, if the caller gives all by number."""
+        return [max(int(x) - 1, 0) for x in self.ends] if all(map(str.isdecimal, self.ends)) else []
 
     @property
     def weight_column(self) -> str | int | None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from hushgraph.errors import InputError
 from hushgraph.files.headers import vocabulary
-from hushgraph.files.labels import OWN_ROSTER
+from hushgraph.files.labels import OWN_ROSTER, Groups
 from hushgraph.files.opening import FilePath, reading, suffix
 from hushgraph.files.tables import read_table
 from hushgraph.files.times import Moment
@@ -110,13 +112,16 @@ def read_with_notes(
     roster, source = resolve_nodes(nodes, options)
     with reading(path, options.encoding) as data:
         listing = _read(data, detect_format(data, suffix(path), options.format), options, roster)
-        if roster and isinstance(nodes, str | os.PathLike) and os.path.isfile(nodes):
-            with reading(nodes, options.encoding) as listed:
-                is_own = listed == data
-            # Only a matrix has a row for each person, with or without ties.
-            if is_own and "matrix" not in str(listing.notes.get("format")):
-                raise InputError(OWN_ROSTER)
+        # Only a matrix has a row for each person, with or without ties.
+        if roster and "matrix" not in str(listing.notes.get("format")):
+            _check_own_roster(path, nodes.path if isinstance(nodes, Groups) else nodes)
         return assemble(listing, roster, source, options), listing.notes
+
+
+def _check_own_roster(ties: FilePath, roster: object) -> None:
+    with suppress(OSError):
+        if isinstance(roster, str | os.PathLike) and filecmp.cmp(ties, roster, shallow=False):
+            raise InputError(OWN_ROSTER)
 
 
 def _read(data: bytes, format: str, options: Options, roster: Roster | None) -> Listing:

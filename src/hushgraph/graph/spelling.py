@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice, product, repeat
 from unicodedata import normalize
@@ -111,13 +111,8 @@ def check_lookalikes(labels: Sequence[Hashable], any_case: bool) -> None:
 def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split: bool) -> None:
     """Without a roster, refuse a cell of a table that may be no person, or several."""
     joined = "\0".join(labels)
-
-    def holding(marks: Iterable[str], most: int) -> list[str]:
-        found = (label for mark in marks if mark in joined for label in labels if mark in label)
-        return list(islice(found, most))
-
     marks = sorted(_MISSING.union(_SENTINELS).intersection(labels))
-    notes = [label for label in holding("#%", 100) if label[0] in "#%"]
+    notes = [label for label in _holding(labels, joined, "#%") if label[0] in "#%"]
     rest = (label for label in labels if label not in marks and label[0] not in "#%")
     among_ids = bool(marks or notes) and {*map(is_value, islice(rest, 200))} == {True}
     for mark in marks + notes * among_ids:
@@ -127,17 +122,35 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
                 f"{mark[:80]!r} may mark a missing value or a note, and not a person. Empty those "
                 "cells, or give a roster with --drop-unknown."
             )
-    for label, pattern in product(holding([*'?"+[{#%', "c(", "otal"], 2000), _NO_PERSON):
+    for label, pattern in product(_holding(labels, joined, [*'?"+[{#%', "(", "otal"]), _NO_PERSON):
         if re.search(pattern, label[:1000]):
             raise InputError(f"The label {label[:80]!r} {_NO_PERSON[pattern]}.")
-    lists = [] if split else holding(";\t\n|,/&+ ", 2000)
-    people = set(labels if lists else ())
-    for label in (label[:1000] for label in lists):
-        by_comma = re.split(r"\s*[,|/&]\s*", label)
+    for label in () if split else _find_lists(labels, joined, senders):
+        raise InputError(
+            f"The cell {label[:80]!r} may name several people. {_SPLIT}. If it is one person, give "
+            "a roster, or --split with a mark that no cell has."
+        )
+
+
+def _find_lists(labels: list[str], joined: str, senders: Ints) -> Iterator[str]:
+    """The cells that hold other labels or a sure mark, or are far wordier than the senders'."""
+    sizes = 1 + np.fromiter(map(str.count, labels, repeat(" ")) if " " in joined else [0], int)
+    marked = _holding(labels, joined, ";\t\n|,/&+" + " " * bool(np.ptp(sizes)))
+    people = set(labels if marked else ())
+    for label in (label[:1000] for label in marked):
+        by_mark = re.split(r"\s*[,|/&]\s*", label)
         by_word = re.split(r"(?:[\s/&+]|\band\b)+", label)
-        listed = by_comma[1:] and people.intersection(by_comma)
+        listed = by_mark[1:] and people.intersection(by_mark)
         if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label):
-            raise InputError(
-                f"The cell {label[:80]!r} may name several people. {_SPLIT}; or, if it is one "
-                "person, give a roster."
-            )
+            yield label
+    if np.ptp(sizes) and len(own := sizes[senders[senders >= 0]]):
+        long = [labels[x] for x in np.flatnonzero((sizes > own.max()) & (sizes >= 2 * own.min()))]
+        # One long name, or a few among many, is no sign of lists.
+        if 10 * len(long) >= len(labels) and (long[1:] or re.search(", | and | & ", long[0])):
+            yield long[0]
+
+
+def _holding(labels: list[str], joined: str, marks: Iterable[str]) -> list[str]:
+    """Some of the labels that hold each of these marks."""
+    found = ((label for label in labels if mark in label) for mark in marks if mark in joined)
+    return [label for some in found for label in islice(some, 1000)]

@@ -30,7 +30,7 @@ def read_adjacency(data: bytes, format: str, options: Options, roster: Roster | 
     table = read_table(data, choose=lambda _: OWN, known=known, sheet=options.sheet)
     header = find_header(table.head, table.separators, options, known)
     if header is not None and (header or not (options.header or names_people(table.head[0]))):
-        raise header_or_tie(table, header)
+        raise header_or_tie(f"on {table.place(header)}")
     start = int(header is not None)
     for row in table.indented:
         raise damaged(format, f"the first cell on {table.place(row)} is blank")

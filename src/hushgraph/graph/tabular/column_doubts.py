@@ -82,18 +82,7 @@ def check_no_more_people(
     """Refuse unused columns that seem to hold more recipients."""
     unused = [c for c in _unused(table, layout) if not {*words(layout.name(c))} & _NO_RECIPIENTS]
     people = {*labels, *(roster.texts if roster else ())} if unused else set()
-    found = []
-    for column in unused:
-        name = layout.name(column)
-        sample = (
-            []
-            if column == 0 and stem(name) in ("", "id")
-            else table.sample(column, layout.start, 2000)
-        )
-        is_sibling = stem(name) == stem(layout.name(layout.ends[1])) != ""
-        by_name = is_sibling or (_RECIPIENTS & {*words(name)} and not _MARKS & {*words(name)})
-        if any(sample) and _holds_people(sample, people, name, bool(by_name)):
-            found.append(column)
+    found = [column for column in unused if _holds_people(table, layout, column, people)]
     if found:
         listed = ",".join(str(column + 1) for column in [*layout.ends, *found])
         example = f" To use them all, that is --columns {listed}." * (found[0] > max(layout.ends))
@@ -104,21 +93,35 @@ def check_no_more_people(
         )
 
 
-def _holds_people(sample: Sequence[str], people: Collection[str], name: str, by_name: bool) -> bool:
-    cells = [cell for cell in sample if cell]
-    if by_name and not all(cell.lower() in FLAGS for cell in cells):
+def _holds_people(table: Table, layout: Layout, column: int, people: Collection[str]) -> bool:
+    name, sample = layout.name(column), table.sample(column, layout.start, 2000)
+    cells, said = list(filter(None, sample)), set(words(name))
+    if not cells or (column == 0 and stem(name) in ("", "id")):
+        return False
+    is_sibling = stem(name) == stem(layout.name(layout.ends[1])) != ""
+    if (is_sibling or (said & _RECIPIENTS and not said & _MARKS)) and -1 in _flags(cells, False):
         return True
     if not all(map(is_number, cells)):
         lists = ([cell, *map(str.strip, re.split(f"[,;|<>{BREAK}]", cell[:500]))] for cell in cells)
         return 2 * sum(any(x in people for x in pieces) for pieces in lists) >= len(cells)
     # Weights equal small ids by chance, but are seldom named, ragged or spread as people are.
-    named = set(words(name)) & PERSON - {"id"}
     ragged = not name and "" in sample and {*cells} != {"1"}
-    spread = len({*cells}) > max(15, min(len(people), len(cells)) / 2) and cells != sorted(
-        cells, key=len
-    )
-    small_ids = any(str(number) in people for number in range(10))
-    return bool(named or ragged or spread or not small_ids) and all(x in people for x in cells)
+    spread = len({*cells}) > max(15, min(len(people), len(cells)) / 2)
+    spread &= cells != sorted(cells, key=len)
+    by_chance = any(str(number) in people for number in range(10))
+    if said & PERSON - {"id"} or ragged or spread or not by_chance:
+        return all(cell in people for cell in cells)
+    return not stem(name) and _are_nominations(table, layout, column, people)
+
+
+def _are_nominations(table: Table, layout: Layout, column: int, people: Collection[str]) -> bool:
+    """Has each sender one row, in which this column too names someone else, and not a weight?"""
+    top = slice(layout.start, layout.start + 2000)
+    senders, firsts, cells = (table.cells(c, top) for c in (*layout.ends[:2], column))
+    named = [cell for cell in cells if cell in people]
+    is_survey = len({*senders}) == len(senders) > 2 and 4 * len(named) >= 3 * len(cells)
+    repeats = any(cell in ends for cell, *ends in zip(cells, senders, firsts, strict=True))
+    return is_survey and not repeats and len({*named}) > max(1, len(named) / 3)
 
 
 def check_no_flags(table: Table, layout: Layout) -> None:

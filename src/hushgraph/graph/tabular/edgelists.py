@@ -16,7 +16,7 @@ from hushgraph.graph.options import Options
 from hushgraph.graph.spelling import check_unlisted_labels
 from hushgraph.graph.tabular import column_doubts, row_doubts
 from hushgraph.graph.tabular.layout import Layout, find_layout
-from hushgraph.graph.tabular.lead import check_lead
+from hushgraph.graph.tabular.lead import check_first_tie
 from hushgraph.graph.tabular.mentions import Mentions, read_mentions
 from hushgraph.roster import Roster
 
@@ -27,11 +27,8 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
     start, count = layout.start, len(table) - layout.start
     row_doubts.check_spans(table, layout, roster)
     if count <= 0:
-        row_doubts.check_titles(table, layout, options, roster, ())
-        row_doubts.check_header(table, layout, options, roster, ())
-        return Listing(
-            [], np.empty(0, np.int32), np.empty(0, np.int32), notes={"format": table.kind}
-        )
+        row_doubts.check_top(table, layout, options, roster, ())
+        return Listing([], *np.empty((2, 0), np.int32), notes={"format": table.kind})
     row_doubts.check_separators(table, layout)
     row_doubts.check_widths(table, layout, options)
     mentions = read_mentions(table, layout, options.split, roster)
@@ -76,8 +73,7 @@ def _check_content(
     if not options.ends and not layout.konect:
         column_doubts.check_ends(table, layout)
         column_doubts.check_no_more_people(table, layout, labels, roster)
-    row_doubts.check_titles(table, layout, options, roster, labels)
-    row_doubts.check_header(table, layout, options, roster, labels)
+    row_doubts.check_top(table, layout, options, roster, labels)
     if roster is None:
         check_unlisted_labels(labels, senders, table.bare_na, options.split is not None)
     first = senders[rows] if listed or len(rows) < len(senders) else senders
@@ -85,8 +81,8 @@ def _check_content(
         first, recipients = first[first >= 0], recipients[first >= 0]
     if not len(first) and (options.ends or not layout.headed or not named_ends(layout.names)):
         raise InputError("No row names two people. Name the ends' columns with --columns.")
-    if roster is None and options.header is None and not (layout.headed or layout.konect):
-        check_lead(table, layout.start, options, labels, first, recipients)
+    if roster is None and options.header is None and not (layout.names or layout.konect):
+        check_first_tie(table, layout.start, labels, first, recipients)
     if layout.weight is None and options.weight is None and not layout.konect:
         column_doubts.check_no_flags(table, layout)
     if options.max_recipients is not None and len(rows) <= len(senders):

@@ -9,14 +9,7 @@ from itertools import pairwise
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number, words
-from hushgraph.files.headers import (
-    FACT,
-    PERSON,
-    named_ends,
-    names_weight,
-    shared_stem,
-    stem,
-)
+from hushgraph.files.headers import FACT, PERSON, are_sides, named_ends, names_weight, stem
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.text import separator_of, split_line
 from hushgraph.graph.options import NO_WEIGHT, Options
@@ -56,7 +49,7 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
     """Settle an edge list's header and columns."""
     layout = _find_names(table, options, roster or ())
     if not layout.headed and not layout.konect and options.header is not False:
-        layout.start = count_lead(table, options, roster)
+        layout.start = count_lead(table, options.numbered_ends or [0, 1], roster)
         if layout.start and not is_title(table, layout.start - 1):
             layout.header, layout.names = layout.start - 1, table.head[layout.start - 1]
     if len(table) <= layout.start:
@@ -95,7 +88,7 @@ def _find_names(table: Table, options: Options, known: Container[str]) -> Layout
         more = [cell for row in table.head[start : start + 2] for cell in row]
         if known and any('{"ImportId"' in x for x in more) and not any(x in known for x in more):
             start += 2
-        has_row_names = not options.numbers_ends and _has_row_names(table, len(names), start)
+        has_row_names = not options.numbered_ends and _has_row_names(table, len(names), start)
         return Layout(start, [""] * has_row_names + names, headed=True, header=index)
     for start, comment in table.comments:
         if konect := _KONECT.match(comment):
@@ -134,7 +127,7 @@ def _first_people(names: Sequence[str], taken: Container[int | None]) -> list[in
     if len(usable) < 2:
         return [0, 1]
     for first, second in pairwise(usable):
-        if shared_stem(names[first], names[second]) and stems.count(stems[first]) < 3:
+        if are_sides(names[first], names[second]) and stems.count(stems[first]) < 3:
             return [first, second]
     first, second = usable[:2]
     numbered = [column for column in usable if stems[column] == stems[second]]

@@ -13,65 +13,48 @@ from hushgraph.files.text import OWN, SEPARATORS, WHOLE_LINES, separator_of, spl
 from hushgraph.graph.options import Options
 from hushgraph.graph.tabular.header import names_ends
 from hushgraph.graph.tabular.layout import Layout
-from hushgraph.graph.tabular.lead import cells_at, first_columns, header_or_tie, is_title
+from hushgraph.graph.tabular.lead import cells_at, header_or_tie, is_phrase, is_title
 from hushgraph.roster import Roster
 
 _MOST_TITLES = 20
 _NOTE = re.compile(r":$|\d[-/.:]\d")  # as in "Report:" or "2026-04-01"
 
 
-def check_titles(
+def check_top(
     table: Table, layout: Layout, options: Options, roster: Roster | None, labels: Collection[str]
 ) -> None:
-    """Refuse a row above the header, or above the first tie, that may be a tie itself."""
-    titles = table.head[: layout.start if layout.header is None else layout.header]
+    """Refuse a title or a header that may be a tie, or a header above a surer one."""
+    names, header, below = layout.names, layout.header, table.head[layout.start :]
+    is_sure = bool(options.header or options.column_names or named_ends(names))
 
-    def may_be_tie(index: int, ends: list[str]) -> bool:
-        if all(map(is_number, ends)):
-            return True
-        if roster is not None:
-            return ends[0] in roster or "@" in ends[0]
-        is_phrase = is_title(table, index) and table.separator not in table.separators[index:][:1]
-        is_note = len(titles[index]) != len(layout.names) or any(map(_NOTE.search, ends))
-        excused = not layout.headed or is_phrase or (is_note and _is_sure(layout, options))
-        return not excused or _come_again(ends, labels)
+    def come_again(cells: list[str]) -> bool:
+        return roster is None and any(cell in labels for cell in cells if not is_number(cell))
 
-    for index, row in enumerate(titles):
-        # Were this row a tie, there would be no header, and it would be read as without one.
-        line = table.separator.join(row) if table.separator else ""
-        alone = split_line(line, separator_of(line)) if line else row
-        for cells, columns in ((row, layout.ends), (alone, first_columns(options))):
-            ends = cells_at(cells, columns)
-            if index > _MOST_TITLES or (len(ends) > 1 and may_be_tie(index, ends)):
-                raise header_or_tie(table, index)
-
-
-def check_header(
-    table: Table, layout: Layout, options: Options, roster: Roster | None, labels: Collection[str]
-) -> None:
-    """Refuse a header that may be a tie, or a title above the true header."""
-    if layout.header is None:
-        return
-    names, below = layout.names, table.head[layout.start :]
-    doubtful = roster is None and _come_again(cells_at(names, layout.ends), labels)
-    if layout.headed and not _is_sure(layout, options):
+    for index, row in enumerate(table.head[: layout.start if header is None else header]):
+        # Were this row a tie, there would be no header to give it a separator or columns.
+        ends = cells_at(row, layout.ends)
+        ends = (
+            ends if ends[1:] else row[:2] if row[1:] else split_line(row[0], separator_of(row[0]))
+        )
+        is_apart = is_title(table, index) and table.separator not in table.separators[index:][:1]
+        is_note = is_sure and (len(row) != len(names) or any(map(_NOTE.search, ends)))
+        if roster is None:
+            doubtful = come_again(ends[:2]) or (layout.headed and not (is_apart or is_note))
+        else:
+            doubtful = ends[0] in roster or row[0] in roster or "@" in ends[0]
+        if index > _MOST_TITLES or (ends[1:] and (doubtful or all(map(is_number, ends)))):
+            raise header_or_tie(f"on {table.place(index)}")
+    doubtful = come_again(cells_at(names, layout.ends))
+    if header is not None and layout.headed and not named_ends(names):
         firsts = [row[0] for row in below if row != names]
         # A first name such as "message" may be a value, and a blank one must head row numbers.
-        doubtful |= names[0] in firsts if names[0] else not _are_row_numbers(firsts, names)
-    if doubtful and not options.header:
-        raise header_or_tie(table, layout.header)
-    for index, row in enumerate(below, layout.start):
-        is_surer = layout.headed and not named_ends(names) and names_ends(row, spaced=False)
-        if is_surer and row[0] not in (roster or ()):
-            raise header_or_tie(table, index)
-
-
-def _is_sure(layout: Layout, options: Options) -> bool:
-    return bool(options.header or options.column_names or named_ends(layout.names))
-
-
-def _come_again(cells: list[str], labels: Collection[str]) -> bool:
-    return any(cell in labels for cell in cells if not is_number(cell))
+        is_value = names[0] in firsts if names[0] else not _are_row_numbers(firsts, names)
+        doubtful |= is_value and not is_sure
+        for index, row in enumerate(below, layout.start):
+            if names_ends(row, spaced=False) and row[0] not in (roster or ()):
+                raise header_or_tie(f"on {table.place(index)}")
+    if header is not None and doubtful and not options.header:
+        raise header_or_tie(f"on {table.place(header)}")
 
 
 def _are_row_numbers(cells: list[str], names: list[str]) -> bool:
@@ -86,7 +69,9 @@ def check_separators(table: Table, layout: Layout) -> None:
     marks = {table.separator or OWN, *shown} - {OWN, WHOLE_LINES}
     if marks == {"\t", " "} and table.separator == OWN:
         labels, _ = table.encode(layout.ends, layout.start)
-        marks -= set() if " " in "".join(labels) else {" "}
+        rows = zip(table.rows(slice(layout.start, None)), shown, strict=False)
+        if " " not in "".join(labels) and not any(x == " " and is_phrase(row) for row, x in rows):
+            return
     if len(marks) > 1:
         usual = table.separator or max(sorted(marks), key=shown.count)
         row = next(row for row, mark in enumerate(shown) if mark in marks and mark != usual)
@@ -148,7 +133,7 @@ def check_widths(table: Table, layout: Layout, options: Options) -> None:
             )
     usual = len(names) or max(2, min(map(len, table.head[start:]), default=2))
     may_be_ragged = not names and usual > 2 and " " not in table.separators[-1:]
-    if options.numbers_ends or layout.konect or table.names is not None or may_be_ragged:
+    if options.numbered_ends or layout.konect or table.names is not None or may_be_ragged:
         return
     if not layout.headed and table.width > usual:
         # Some rows may carry a weight or a time that others lack.
