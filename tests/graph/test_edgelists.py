@@ -1,6 +1,7 @@
 import gzip
 import re
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -125,6 +126,51 @@ def test_public_nodes(read, text, expected):
 def test_refusals(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "expected"),
+    [
+        ("wer,wen\nada,bo\n", "line 1 may be a tie", {"header": True}, "ada-bo"),
+        ("wer;wen\nada;bo\ncy;di\n", "line 1 may be a tie", {"header": True}, "ada-bo cy-di"),
+        ("Our ties\nQ1,Q2\np1,p2\n", "line 2 may be a tie", {"header": True}, "p1-p2"),
+        ("0,1\n5,6\n6,0\n", "line 1 may be a tie", {"header": True}, "0-6 5-6"),
+        ("0,1\n5,6\n", "line 1 may be a tie", {"header": False}, "0-1 5-6"),
+        ("ego,alter\na,b c\nd,e f\n", "several people", {"split": " "}, "a-b a-c d-e d-f"),
+        ("from,to\nA K,B L and C M\n", "several people", {"split": " and "}, "A K-B L A K-C M"),
+        ("from,to\na,B & Q\n", "several people", {"split": ";"}, "B & Q-a"),
+        ("1,2,4\n2,4,1\n3,1,2\n", "--columns 1,2,3", {"columns": "1,2"}, "1-2 1-3 2-4"),
+    ],
+)
+def test_what_has_two_readings_is_asked_about(read, text, message, options, expected):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert ties(read(text, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b\nc,d\n", "a-b c-d"),
+        ("U0F3KQ,U77ABC\nU1ZZZ9,UQ4RST\n", "U0F3KQ-U77ABC U1ZZZ9-UQ4RST"),
+        ("0,1\n2,3\n", "0-1 2-3"),
+        ("0,1\n1,2\n2,3\n", "0-1 1-2 2-3"),
+        ("Paris,New York\nParis,Rome\n", "New York-Paris Paris-Rome"),
+        ("1,2,5\n2,3,7\n3,1,2\n", "1-2 1-3 2-3"),
+        ("1,2,3\n1,3,2\n2,3,1\n", "1-2 1-3 2-3"),
+        ("Ties of the firm\nVar1\tVar2\nada\tbo\nbo\tcy\n", "ada-bo bo-cy"),
+        ("wer,wen\n1,2\nwer,wen\n2,3\n", "1-2 2-3"),
+    ],
+)
+def test_their_clean_twins_need_no_option(read, text, expected):
+    assert ties(read(text)) == expected
+
+
+@pytest.mark.parametrize("count", range(1, 7))
+@pytest.mark.parametrize("first", [0, 1, 40])
+def test_pandas_row_numbers_and_header_are_no_ties(read, count, first):
+    pairs = [(first + n, first + n + 1) for n in range(count)]
+    assert ties(read(pd.DataFrame(pairs).to_csv())) == " ".join(f"{a}-{b}" for a, b in pairs)
 
 
 def test_options_settle_what_is_ambiguous(read):

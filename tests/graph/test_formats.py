@@ -70,6 +70,20 @@ def test_files_that_networkx_writes(tmp_path, write):
     assert ties(read_graph(tmp_path / "graph", nodes="public")) == "7-007 7-R&D 007-Zoë"
 
 
+def test_weights_in_spells_and_under_keys_of_one_name(tmp_path):
+    spells = "".join(f'<attvalue for="0" value="{n}" start="{n}"/>' for n in (2, 3))
+    gexf = GEXF.format(
+        '<node id="a"/><node id="b"/>', f'<edge source="a" target="b">{spells}</edge>'
+    )
+    declared = '<attributes class="edge"><attribute id="0" title="weight"/></attributes>'
+    path = saved(tmp_path, gexf.replace("<nodes>", declared + "<nodes>"))
+    assert read_graph(path, nodes="public").weights.tolist() == [5]
+    graph = nx.path_graph(3)
+    nx.set_edge_attributes(graph, {(0, 1): 2, (1, 2): 0.5}, "weight")
+    nx.write_graphml(graph, path)
+    assert read_graph(path, nodes="public").weights.tolist() == [2, 0.5]
+
+
 def test_node_keys(tmp_path):
     def nodes(labels, **options):
         listed = "".join(f'<node id="{n}" label="{label}"/>' for n, label in enumerate(labels))

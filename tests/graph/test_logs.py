@@ -303,6 +303,8 @@ def test_ties_are_no_roster(read, tmp_path):
             read(text, saved(tmp_path, text, "copy.csv"), drop_unknown=True)
     with pytest.raises(InputError, match="cannot be the roster"):
         read_groups(saved(tmp_path, "from,to\na,b\nb,a\n"))
+    with pytest.raises(InputError, match="cannot be the roster"):
+        read("a,b\nb,a\n", read_groups(saved(tmp_path, "a,b\nb,a\n", "copy.csv")))
 
 
 def test_shared_labels_never_turn_a_roster_to_the_ids(read):

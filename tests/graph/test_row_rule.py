@@ -104,7 +104,30 @@ def test_text(tmp_path):
     assert check_texts(tmp_path, range(3000)) > 2000
 
 
-def test_large_formis_read_as_small_text(tmp_path, monkeypatch):
+def check_tops(folder, seeds):
+    """Ids with a few rows of words among them, where it matters which rows are passed over."""
+    odd = ["wer wen", "user1 user2", "user3 7", "u v", "0 1", "ada 7", "Ties of May", "#a b", "a b"]
+    compared = 0
+    for rng in map(random.Random, seeds):
+        ids = rng.choice([range(12), [f"p{n}" for n in range(12)], [*"abcdefgh"]])
+        lines = [" ".join(map(str, rng.sample(ids, 2))) for _ in range(rng.choice([1, 2, 3, 24]))]
+        for line in rng.choices(odd, k=rng.choice([1, 1, 2, 3, 7])):
+            lines.insert(rng.choice([0, 0, 0, 1, 20, 21]), line)
+        separator = rng.choice(", \t")
+        lines = [x.replace(" ", separator) if rng.random() < 0.97 else x for x in lines]
+
+        def read(lines):
+            return reading(read_graph, saved(folder, "\n".join(lines)), nodes="private")
+
+        compared += compare(read, [(line, parts(line)) for line in lines])
+    return compared
+
+
+def test_tops(tmp_path):
+    assert check_tops(tmp_path, range(150)) > 300
+
+
+def test_large_text_is_read_as_small_text(tmp_path, monkeypatch):
     """The size of a file picks its parser, so the two must agree."""
     accepted = 0
     for rng in map(random.Random, range(600)):

@@ -69,7 +69,7 @@ def names_weight(name: str) -> bool:
     return re.fullmatch(r"(?i)[#%]?((edge|tie)[ _.-]?)?weights?", name) is not None
 
 
-def are_sides(one: str, other: str) -> bool:
+def are_sides(one: str = "", other: str = "") -> bool:
     """Do these name the two sides of a tie, as person_a and person_b do?"""
     shared = set(words(one)) & set(words(other))
     sides = "/".join(" ".join(w for w in words(name) if w not in shared) for name in (one, other))

@@ -25,9 +25,10 @@ def has_lists(
     table: Table, column: int, start: int, separator: str | None, addresses: bool
 ) -> bool:
     """May `split_cells` make anything else of a cell than its own text?"""
-    if separator is not None or table.holds(column, start, BREAK):
+    if separator is not None:
         return True
-    return addresses and all(table.holds(column, start, x) for x in ("@", _AROUND_ADDRESSES))
+    marks = (BREAK + "@" * addresses, BREAK + _AROUND_ADDRESSES)
+    return all(table.holds(column, start, some) for some in marks)
 
 
 def split_cells(

@@ -7,7 +7,6 @@ import gzip
 import io
 import os
 import re
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,24 +65,21 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _unpack(packed: bytes) -> bytes:
-    try:
-        blocks: list[bytes] = []
-        for block in _blocks(packed):
-            blocks.append(block)
-            if len(blocks) == 64:
-                # Measure the rest without keeping it, unless the trailer's size is believable.
-                stated = int.from_bytes(packed[-4:], "little")
-                if stated <= 1032 * len(packed):  # Deflate packs no tighter.
-                    check_size(stated, "Unless it is damaged, the unpacked file")
-                if not len(packed) < stated < 20 * len(packed):
-                    deque(_blocks(packed), maxlen=0)
-        return b"".join(blocks)
-    except (OSError, EOFError, zlib.error) as error:
-        raise damaged("gzip", error) from None
+    blocks: list[bytes] = []
+    for block in _blocks(packed):
+        blocks.append(block)
+        if len(blocks) == 64:
+            # Measure the rest without keeping it, unless the trailer's size is believable.
+            stated = int.from_bytes(packed[-4:], "little")
+            if stated <= 1032 * len(packed):  # Deflate packs no tighter.
+                check_size(stated, "Unless it is damaged, the unpacked file")
+            if not len(packed) < stated < 20 * len(packed):
+                deque(_blocks(packed), maxlen=0)
+    return b"".join(blocks)
 
 
 def _blocks(packed: bytes) -> Iterator[bytes]:
-    with gzip.open(io.BytesIO(packed)) as file:
+    with parsing("gzip"), gzip.open(io.BytesIO(packed)) as file:
         while block := file.read(1 << 18):
             check_size(file.tell(), "Unpacked, the file")
             yield block
@@ -105,6 +101,17 @@ def check_cells(cells: int, limit: int = MAX_CELLS) -> None:
             f"The table spans more than the limit of {limit:,} cells. "
             "Delete stray cells, and the columns that you do not need."
         )
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Take a library's failure, of whatever class, for damage to the file that it parses."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise damaged(kind, error) from None
 
 
 def damaged(kind: str, cause: object) -> InputError:

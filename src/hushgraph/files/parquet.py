@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
-from hushgraph.errors import InputError
 from hushgraph.files.arrow import ArrowTable, is_text, python_texts
-from hushgraph.files.opening import check_cells, check_size, damaged
+from hushgraph.files.opening import check_cells, check_size, parsing
 
 
 class ParquetTable(ArrowTable):
@@ -20,7 +16,7 @@ class ParquetTable(ArrowTable):
     kind = "Parquet"
 
     def __init__(self, data: bytes) -> None:
-        with _checked():
+        with parsing("Parquet"):
             self._schema = parquet.read_schema(pa.BufferReader(data))
             # Repeated text stays packed, as a few bytes of it can stand for gigabytes.
             self._file = parquet.ParquetFile(
@@ -39,7 +35,7 @@ class ParquetTable(ArrowTable):
     def column(self, column: int) -> pa.ChunkedArray:
         if column not in self._read:
             check_cells(len(self) * (len(self._read) + 1))
-            with _checked():
+            with parsing("Parquet"):
                 name = self._schema.names[column]
                 check_size(self._stated_size(name), "Unpacked, the file")
                 content = self._file.read([name], use_threads=False)
@@ -55,7 +51,7 @@ class ParquetTable(ArrowTable):
             return self.cells(column, slice(count))
         if self._stated_size(name) > 200 * len(self) + 10_000:
             return []
-        with _checked():
+        with parsing("Parquet"):
             for batch in self._file.iter_batches(count, columns=[name], use_threads=False):
                 batch.validate(full=True)
                 if _unpacked_size(cells := pa.chunked_array(batch.columns[:1])) < 200 * count:
@@ -68,16 +64,6 @@ class ParquetTable(ArrowTable):
         parts = [i for i, part in enumerate(schema) if f"{part.path}.".startswith(f"{name}.")]
         groups = map(footer.row_group, range(footer.num_row_groups))
         return sum(group.column(part).total_uncompressed_size for group in groups for part in parts)
-
-
-@contextmanager
-def _checked() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        raise damaged("Parquet", error) from None
 
 
 def _packs(kind: pa.DataType) -> bool:

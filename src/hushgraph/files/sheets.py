@@ -5,12 +5,11 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-import zlib
 from functools import partial
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import text_of, words
-from hushgraph.files.opening import check_cells, check_size, damaged
+from hushgraph.files.opening import check_cells, check_size, parsing
 from hushgraph.files.table import RowTable, Table
 
 MAX_SHEET_CELLS = 50_000_000
@@ -18,9 +17,9 @@ MAX_SHEET_CELLS = 50_000_000
 
 def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
     """Read the named sheet, or the only one that is filled, or the only one named for a topic."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    try:
+    with parsing("xlsx"):
         _check_archive(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         load = partial(book.get_sheet_by_name, load_merged_cells=False)
@@ -37,18 +36,6 @@ def read_sheet(data: bytes, sheet: str | None, topics: frozenset[str]) -> Table:
             )
         content = load(found[0])
         cells = content.to_python(skip_empty_area=False)
-    except InputError:
-        raise
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        ValueError,
-        OSError,
-    ) as error:
-        raise damaged("xlsx", error) from None
     margin = content.start[1] if content.start else 0
     rows = {n: list(map(text_of, row[margin:])) for n, row in enumerate(cells, 1)}
     numbers = [n for n, row in rows.items() if next(filter(None, row), "# ")[:2] != "# "]

@@ -23,7 +23,8 @@ ARROW_FROM_BYTES = 400_000
 """Below this size, Python parses a file in less time than Arrow takes to load."""
 
 # A mark that runs into a word may begin a label, as in "#general".
-_COMMENT = re.compile(r"\s*(#|%|//)([\s#%=*-]|$)", re.ASCII)
+_COMMENT = re.compile(r"\s*(?:#|%|//)(?:[\s#%=*-]|$)", re.ASCII)
+_COMMENT_LINE = re.compile(rf"[\r\n](?=[ \t]*[#%/])(?={_COMMENT.pattern})[^\r\n]*".encode())
 _STATED = re.compile(r'"?sep=(.)"?[,;\s]*$', re.IGNORECASE)
 _SIMPLE = re.compile(r"[\w.@-]++([ \t,;|])[\w.@-]++(?:\1[\w.@-]++)*+")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -194,22 +195,18 @@ class _Text:
         if max(map(len, top)) > width + 100 or (width < 2 and self.separator != WHOLE_LINES):
             return None
         offset = sum(len(line.encode()) for line in islice(self._lines(), number - 1))
-        marks = _marks_in(data, offset)
-        if (quoted := '"' in marks) and self._width not in (None, width):
-            return None
-        if marks & {*"#%/"}:
-            comment = rb"[\r\n](?=[ \t]*[#%/])(?=" + _COMMENT.pattern.encode() + rb")[^\r\n]*"
-            if comments := [match[0] for match in re.compile(comment).finditer(data, offset)]:
-                if quoted or not all(self._is_comment(line.decode()) for line in comments):
-                    return None
-                data, offset = re.sub(comment, b"", data[offset:]), 0
-                marks = _marks_in(data, 0)
         # At these marks, `rows` might split a line otherwise than Arrow does.
         unsure = {WHOLE_LINES: '"\x1f', " ": "{(" + "\t" * own}.get(separator, "")
         if own and len({frozenset(row[:2]) for row in top[HEAD_ROWS // 2 :]}) < 2:
             # The rows of one pair must not pick the separator of the others.
             unsure += "".join(SEPARATORS).replace(separator, "")
-        if marks & {*unsure}:
+        marks = _marks_in(data, offset, '"#%/\t' + unsure)
+        if marks & {*"#%/"} and (comments := _COMMENT_LINE.findall(data, offset)):
+            if '"' in marks or not all(self._is_comment(line.decode()) for line in comments):
+                return None
+            data, offset = _COMMENT_LINE.sub(b"", data[offset:]), 0
+            marks = _marks_in(data, 0, "\t" + unsure)
+        if ((quoted := '"' in marks) and self._width not in (None, width)) or marks & {*unsure}:
             return None
         from hushgraph.files.arrow import read_regular_text
 
@@ -222,11 +219,10 @@ class _Text:
         return table
 
 
-def _marks_in(data: bytes, offset: int) -> set[str]:
-    """Which special characters occur. Each block is searched for all while it is in the cache."""
-    marks, step = b'"#%/{(,;| \t\x1f', 1 << 17
-    blocks = range(offset, len(data), step)
-    return {chr(x) for block in blocks for x in marks if data.find(x, block, block + step) >= 0}
+def _marks_in(data: bytes, offset: int, marks: str) -> set[str]:
+    """Which of these characters occur. Each block is searched for all while it is in the cache."""
+    blocks = range(offset, len(data), step := 1 << 17)
+    return {x for block in blocks for x in marks if data.find(ord(x), block, block + step) >= 0}
 
 
 def _read_span(

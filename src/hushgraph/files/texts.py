@@ -5,7 +5,9 @@ Arrays cross to and from NumPy by their buffers, because Arrow's own conversions
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,9 +25,8 @@ def sort_texts(texts: Sequence[str]) -> Ints:
 
 def find_texts(texts: Sequence[str], among: Sequence[str]) -> Ints:
     """Each text's index among distinct others, or −1."""
-    joined = pa.chunked_array([strings(among), strings(texts)])
-    codes = to_numpy(pc.dictionary_encode(joined).chunks[-1].indices)
-    return np.where(codes < len(among), codes, np.int32(-1))
+    found = pc.index_in(strings(texts), strings(among))
+    return to_numpy(pc.fill_null(found, from_numpy(np.array([-1])).cast(found.type)[0]))
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
@@ -33,7 +34,7 @@ def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     if len(cells) > 1_000_000 and cells.type == pa.string() and not cells.null_count:
         # So few repeats in a sample mean some 300,000 distinct texts or more.
         sample = every(cells, len(cells) // 10_000)
-        if len(sample.unique()) > 0.983 * len(sample):
+        if len(sample.unique()) > 0.983 * len(sample) and pc.min(pc.binary_length(cells)).as_py():
             return _distinct_in_parts(cells)
     return _distinct(cells)
 
@@ -45,22 +46,28 @@ def _distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 
 def _distinct_in_parts(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
-    """Encode an eighth of the texts at a time. Its table fits the cache, which halves the time."""
-    parts = np.concatenate([_digest(chunk) & 7 for chunk in cells.chunks if len(chunk)])
-    codes, values = np.empty(len(cells), np.int32), list[pa.Array]()
-    for chosen in filter(np.any, (parts == part for part in range(8))):
-        bits = [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))]
-        found, own = _distinct(cells.filter(pa.Array.from_buffers(pa.bool_(), len(cells), bits)))
-        codes[np.flatnonzero(chosen)] = own + sum(map(len, values))
+    """Deal texts into 32 parts by a few of their bytes, so that each part's table fits the cache.
+
+    On a million labels that halves the time of Arrow's encoding, which is most of the reading.
+    """
+    dealt, done = defaultdict[int, list[tuple[pa.Array, Ints]]](list), 0
+    for chunk in filter(len, cells.chunks):
+        offsets = np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset)
+        data, first = np.frombuffer(chunk.buffers()[2], np.uint8), offsets[:-1]
+        last = offsets[1:] - 1
+        parts = data.take(last) + 5 * data.take(first) + 11 * data.take((first + last) >> 1) & 31
+        order, sizes = np.argsort(parts, kind="stable"), np.bincount(parts).tolist()
+        texts, places = chunk.take(from_numpy(order)), order.astype(np.int32) + done
+        for part, (start, stop) in enumerate(pairwise(accumulate(sizes, initial=0))):
+            if start < stop:
+                dealt[part].append((texts[start:stop], places[start:stop]))
+        done += len(chunk)
+    codes, values = np.empty(done, np.int32), list[pa.Array]()
+    for pieces in dealt.values():
+        found, own = _distinct(pa.chunked_array([texts for texts, _ in pieces]))
+        codes[np.concatenate([places for _, places in pieces])] = own + sum(map(len, values))
         values.append(found)
     return pa.concat_arrays(values), codes
-
-
-def _digest(texts: pa.Array) -> Ints:
-    """The sum of each text's middle and last bytes, or 0 if it is empty."""
-    ends = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    data, last = np.frombuffer(texts.buffers()[2] or b"\0", np.uint8), ends[1:] - 1
-    return (data.take(last) + data.take(ends[:-1] + (last - ends[:-1]) // 2)) * (last >= ends[:-1])
 
 
 def every(cells: pa.ChunkedArray, step: int) -> pa.ChunkedArray:
@@ -89,10 +96,8 @@ def chunked(cells: Sequence[str]) -> pa.ChunkedArray:
 
 
 def strings(cells: Sequence[str]) -> pa.Array:
-    data = "".join(cells).encode()
+    data = "\0".join(cells).encode()
     check_size(len(data) + 1, "The text of the labels")
-    sized = cells if data.isascii() else map(str.encode, cells)
-    offsets = np.zeros(len(cells) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, sized), np.int32, len(cells)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(cells), buffers)
+    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
+    texts = pc.split_pattern(pa.Array.from_buffers(pa.string(), 1, buffers), "\0").values
+    return texts if len(texts) == len(cells) else pa.array(cells, pa.string())

@@ -23,12 +23,8 @@ from hushgraph.roster import check_node_count
 
 def from_rows(obj: Any, options: Options) -> Listing:
     """List an array or a list: a row for each tie, or a square matrix."""
-    if hasattr(obj, "__array__"):
-        array = np.asarray(obj)
-        if array.dtype.names:
-            array = _objects(array.tolist())
-    else:
-        array = _objects(list(obj))
+    array = np.asarray(obj) if hasattr(obj, "__array__") else _objects(list(obj))
+    array = _objects(array.tolist()) if array.dtype.names else array
     if not array.size:
         return Listing([], *np.empty((2, 0), np.int32))
     bare = not options.given("columns", "weight")
@@ -88,17 +84,10 @@ def whole(label: object) -> int:
 def _objects(rows: list[Any]) -> Any:
     """Rows as an array that keeps each cell as it is, even a tuple."""
     kinds = set(map(type, rows))
-    fit = all(
-        issubclass(kind, Collection) and not issubclass(kind, str | bytes | Mapping)
-        for kind in kinds
-    )
-    widths = set(map(len, rows)) if fit else set()
-    if not fit or len(widths) > 1:
-        raise InputError(
-            "Some rows are not pairs of labels. Give each row the same number of cells."
-        )
-    cells = np.fromiter(chain.from_iterable(rows), object)
-    return cells.reshape(len(rows), max(widths, default=2))
+    fit = all(issubclass(x, Collection) and not issubclass(x, str | bytes | Mapping) for x in kinds)
+    if not fit or len(set(map(len, rows))) > 1:
+        raise InputError("Some rows are not pairs of labels. Give each the same number of cells.")
+    return np.fromiter(chain.from_iterable(rows), object).reshape(len(rows) or 1, -1)
 
 
 def _encode(cells: Any) -> tuple[Sequence[Hashable], Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -113,7 +114,7 @@ def assemble(
     if listing.rows is not None:
         keep &= _first_mentions(listing.rows, second)
     if not keep.all():
-        first, second = first[keep], second[keep]
+        first, second = first.compress(keep), second.compress(keep)
         weights = None if weights is None else weights[keep]
     low, high, sums = merge_pairs(len(roster), first, second, weights, listing.mirrored)
     notes.setdefault("rows", len(keep))
@@ -156,10 +157,8 @@ def _match(listing: Listing, roster: Roster) -> tuple[Roster, Ints]:
 
 def _first_mentions(rows: Ints, people: Ints) -> Bools:
     """Someone in both To and Cc still gets one message."""
-    keys = (rows.astype(np.int64) << 32) + people
-    order = np.argsort(keys, kind="stable")
-    firsts = np.ones(len(keys), bool)
-    firsts[order[1:][np.diff(keys[order]) == 0]] = False
+    firsts = np.zeros(len(rows), bool)
+    firsts[np.unique((rows.astype(np.int64) << 32) + people, return_index=True)[1]] = True
     return firsts
 
 
@@ -168,13 +167,13 @@ def _check_strangers(
 ) -> None:
     """Refuse people off the roster, unless they are surely outsiders and may be dropped."""
     first, second, named = listing.first, listing.second, np.zeros(len(indices), bool)
-    named[first[unknown]] = named[second[unknown]] = named[list(listing.lone)] = True
-    strangers = np.flatnonzero(named & (indices < 0))
-    if not len(strangers):
-        return
-    hidden = find_hidden_member(roster, [str(listing.labels[x]) for x in strangers.tolist()])
-    if hidden:
-        code, fix = strangers[hidden[0]], f"{hidden[1]}; or, if this is someone else, add them."
+    named[first.compress(unknown)] = named[second.compress(unknown)] = True
+    named[list(listing.lone)] = True
+    named &= indices < 0
+    strangers = list(map(str, compress(listing.labels, named.tolist())))
+    if hidden := strangers and find_hidden_member(roster, strangers):
+        code = np.flatnonzero(named)[hidden[0]]
+        fix = f"{hidden[1]}; or, if this is someone else, add them."
     elif (drop and any_left) or not unknown.any():
         return
     else:

@@ -27,6 +27,7 @@ _NO_PERSON = {
     r"^(Grand )?[Tt]otals?:?$": "may be a row of totals. Delete it, or give a roster",
 }
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*,/:;<=>?[\\]^`{|}~\t\r\n', " "))
+_GAPS = bytes(code in b"\0 .'-" for code in range(256))
 _LIST = re.compile(r"(?<!&amp);|[\t\r\n]|\w@\w.*[\s@]|\s\S+@\w")
 _SPLIT = "Give --split with the mark between the names (split= in Python)"
 
@@ -34,12 +35,13 @@ _SPLIT = "Give --split with the mark between the names (split= in Python)"
 def find_labels(roster: Roster, labels: Sequence[Hashable]) -> Ints:
     """Each label's index, or -1. An e-mail address also finds the same one in another case."""
     indices = roster.find(labels)
-    missed = [at for at in np.flatnonzero(indices < 0).tolist() if "@" in str(labels[at])]
-    if missed:
+    missed = np.flatnonzero(indices < 0).tolist() if roster.has_addresses else []
+    texts = list(map(str, map(labels.__getitem__, missed)))
+    if missed and any(text != text.lower() for text in map("".join, (texts, roster.texts))):
         lowered: dict[str, int] = {}
         for index, text in enumerate(map(str.lower, roster.texts)):
-            lowered[text] = -1 if text in lowered else index
-        indices[missed] = [lowered.get(str(labels[at]).lower(), -1) for at in missed]
+            lowered[text] = -1 if text in lowered or "@" not in text else index
+        indices[missed] = list(map(lowered.get, map(str.lower, texts), repeat(-1)))
     return indices
 
 
@@ -48,36 +50,52 @@ def find_hidden_member(roster: Roster, strangers: list[str]) -> tuple[int, str] 
 
     Gives its index, and what to tell the user.
     """
-    names, labels = _loose(roster.texts), _loose(strangers)
-    members, longest = set(names) - {""}, 1 + max(map(str.count, names, repeat(" ")))
-    for index, label in enumerate(labels):
-        if label in members:
-            near = roster.texts[names.index(label)]
-            return index, f"The roster has {near[:80]!a}. Use one spelling in both files"
-        if " " in label:
-            parts = label.split(" ")
-            ends = product(range(len(parts)), range(1, min(longest, len(parts) - 1) + 1))
-            for run in members.intersection(" ".join(parts[i : i + n]) for i, n in ends):
-                held = roster.texts[names.index(run)]
-                return index, f"It holds {held[:80]!r}, who is. {_SPLIT}, or correct the cell"
+    given = _joined(roster.texts), _joined(strangers)
+    known, text = map(_loose, given)
+    if (known, text) == given and " " not in text:
+        return None
+    names, labels = known.split("\0")[1:-1], text.split("\0")[1:-1]
+    members = set(filter(None, names))
+    if not members.isdisjoint(labels):
+        index = next(index for index, label in enumerate(labels) if label in members)
+        near = roster.texts[names.index(labels[index])]
+        return index, f"The roster has {near[:80]!a}. Use one spelling in both files"
+    sizes = np.flatnonzero(np.bincount(_word_counts(known))).tolist()
+    for index in np.flatnonzero(_word_counts(text) > sizes[0]).tolist():
+        parts = labels[index].split(" ")
+        runs = (" ".join(parts[i : i + n]) for n in sizes for i in range(len(parts) - n + 1))
+        for run in members.intersection(runs):
+            held = roster.texts[names.index(run)]
+            return index, f"It holds {held[:80]!r}, who is. {_SPLIT}, or correct the cell"
     return None
 
 
-def _loose(labels: list[str]) -> list[str]:
-    """Each label's words, as they would be whatever an editor, spreadsheet or encoding did."""
-    # All are treated as one text, with a zero byte around each, and most steps find nothing to do.
-    text = "\0".join(["", *map(str.replace, labels, repeat("\0"), repeat(" ")), ""])
+def _joined(labels: Sequence[str]) -> str:
+    """Labels as one text, with a zero byte around each. A million are then treated at once."""
+    text = "\0" + "\0".join(labels) + "\0"
+    has_zeros = text.count("\0") > max(len(labels), 1) + 1
+    return _joined([label.replace("\0", " ") for label in labels]) if has_zeros else text
+
+
+def _word_counts(joined: str) -> Ints:
+    gaps = joined.encode(errors="replace").translate(None, bytes(range(1, 256)).replace(b" ", b""))
+    return np.diff(np.flatnonzero(np.frombuffer(gaps, np.uint8) == 0))
+
+
+def _loose(text: str) -> str:
+    """Joined labels' words, as they would be whatever an editor, spreadsheet or encoding did."""
     if not text.isascii():
         text = re.sub(r"(?<=[A-Za-z])(?=[À-ɏ])[^\0-\x7f\s]+", "_", normalize("NFC", text))
         text = re.sub(r"[^\w\0-\x7f]", " ", folded(text))
     text = text.lower().translate(_PUNCTUATION)
-    if ".0" in text or "e+" in text:
+    if "+" in text or re.search(r"\.0+[\0 ]", text):
         text = re.sub(rf"(?<=[\0 ])({_ROUNDED.pattern})(?=[\0 ])", lambda m: _plainest(m[0]), text)
-    text = re.sub(r"(?<!\de)\+", " ", text) if "+" in text else text
-    if any(a + b in text or b + a in text for a, b in product(" .'-", "\0 ")):
-        text = re.sub(r"[ .'-]{2,}| ", lambda run: " " if " " in run[0] else run[0], text)
+        text = re.sub(r"(?<!\de)\+", " ", text)
+    gaps = np.frombuffer(text.encode(errors="replace").translate(_GAPS), bool)
+    if (gaps[1:] & gaps[:-1]).any():
+        text = re.sub(r"[ .'-]{2,}", lambda run: " " if " " in run[0] else run[0], text)
         text = "\0".join(label.strip(" .'-") for label in text.split("\0"))
-    return re.sub(r"([\0 ])0+(?=\d)", r"\1", text).split("\0")[1:-1]
+    return re.sub(r"0(?<=[\0 ]0)0*(?=\d)", "", text)
 
 
 def _plainest(text: str) -> str:
@@ -95,7 +113,7 @@ def check_lookalikes(labels: Sequence[Hashable], any_case: bool) -> None:
     texts = [] if isinstance(labels, range) else list(map(str, labels))
     joined = "\0".join([*texts, ""])
     cased = (any_case or "@" in joined) and joined.lower() != joined
-    if joined.isascii() and not (cased or ".0\0" in joined or "+" in joined):
+    if joined.isascii() and not (cased or "+" in joined or re.search(r"\.0+\0", joined)):
         return
     spellings: dict[str, str] = {}
     for text in texts:
@@ -110,7 +128,7 @@ def check_lookalikes(labels: Sequence[Hashable], any_case: bool) -> None:
 
 def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split: bool) -> None:
     """Without a roster, refuse a cell of a table that may be no person, or several."""
-    joined = "\0".join(labels)
+    joined = _joined(labels)
     marks = sorted(_MISSING.union(_SENTINELS).intersection(labels))
     notes = [label for label in _holding(labels, joined, "#%") if label[0] in "#%"]
     rest = (label for label in labels if label not in marks and label[0] not in "#%")
@@ -134,7 +152,7 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
 
 def _find_lists(labels: list[str], joined: str, senders: Ints) -> Iterator[str]:
     """The cells that hold other labels or a sure mark, or are far wordier than the senders'."""
-    sizes = 1 + np.fromiter(map(str.count, labels, repeat(" ")) if " " in joined else [0], int)
+    sizes = _word_counts(joined) if " " in joined else [1]
     marked = _holding(labels, joined, ";\t\n|,/&+" + " " * bool(np.ptp(sizes)))
     people = set(labels if marked else ())
     for label in (label[:1000] for label in marked):
@@ -143,7 +161,7 @@ def _find_lists(labels: list[str], joined: str, senders: Ints) -> Iterator[str]:
         listed = by_mark[1:] and people.intersection(by_mark)
         if listed or (by_word[1:] and people.issuperset(by_word)) or _LIST.search(label):
             yield label
-    if np.ptp(sizes) and len(own := sizes[senders[senders >= 0]]):
+    if np.ptp(sizes) and len(own := np.take(sizes, senders[senders >= 0])):
         long = [labels[x] for x in np.flatnonzero((sizes > own.max()) & (sizes >= 2 * own.min()))]
         # One long name, or a few among many, is no sign of lists.
         if 10 * len(long) >= len(labels) and (long[1:] or re.search(", | and | & ", long[0])):

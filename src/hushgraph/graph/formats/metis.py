@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from hushgraph.files.opening import damaged, decode
+from hushgraph.files.opening import damaged, decode, parsing
 from hushgraph.graph.assembling import Listing
 from hushgraph.roster import check_node_count
 
@@ -33,10 +33,8 @@ def read_metis(data: bytes) -> Listing:
     rows = [line.split()[lead:] for line in lines[1 : size + 1]]
     step = 1 + has_weights
     counts = np.array(list(map(len, rows)), dtype=np.int64)
-    try:
+    with parsing("METIS"):
         numbers = np.array([cell for row in rows for cell in row], dtype=np.float64)
-    except ValueError as error:
-        raise damaged("METIS", error) from None
     if (counts % step).any():
         raise damaged("METIS", f"a neighbour of node {(counts % step).argmax() + 1} has no weight")
     first, second = np.repeat(np.arange(len(rows)), counts // step), numbers[::step] - 1

@@ -1,50 +1,69 @@
-"""GraphML and GEXF, streamed through expat."""
+"""GraphML and GEXF, which expat parses."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from itertools import repeat
 from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 import numpy as np
 
 from hushgraph.errors import InputError
-from hushgraph.files.opening import check_cells, damaged
+from hushgraph.files.cells import is_number
+from hushgraph.files.opening import check_cells, damaged, parsing
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.formats.attributes import labelled_nodes, weigh
 from hushgraph.graph.options import Options
 
+_KINDS = {"graphml": "GraphML", "gexf": "GEXF"}
+_Values = dict[str, dict[int, str]]
+"""By an attribute's key, and then by the number of its node or edge."""
+
 
 def read_xml(data: bytes, options: Options) -> Listing:
     """Read either format: they differ only in how they write attributes."""
-    document = _Document()
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = document.start, document.end
-    parser.CharacterDataHandler = document.text.append
-    parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declarations
-    try:
-        parser.Parse(data.lstrip(), True)
-    except InputError:
-        raise
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        cause = f"line {parser.CurrentLineNumber} lacks {error}"
-        raise damaged(document.kind, cause if isinstance(error, KeyError) else error) from None
+    tree, ids, ends = TreeBuilder(), list[str](), list[str]()
+    values: dict[str, _Values] = {"node": defaultdict(dict), "edge": defaultdict(dict)}
 
-    ids = document.ids
+    def end(tag: str) -> None:
+        element = tree.end(tag.rpartition(":")[2])
+        if element.tag in values:
+            listed, names = (ids, ["id"]) if element.tag == "node" else (ends, ["source", "target"])
+            for key, value in _own_values(element).items():
+                values[element.tag][key][len(listed) // len(names)] = value
+            listed.extend(map(element.attrib.__getitem__, names))
+            element.clear()  # Kept whole, the tree would take ten times the file's size.
+
+    # Unlike ElementTree's parser, this takes the undeclared prefixes that some programs write.
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda tag, given: tree.start(tag.rpartition(":")[2], given)
+    parser.EndElementHandler, parser.CharacterDataHandler = end, tree.data
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declarations
+    with parsing("XML"):
+        try:
+            parser.Parse(data.lstrip(), True)
+        except KeyError as error:
+            raise ValueError(f"line {parser.CurrentLineNumber} lacks {error}") from None
+    root = tree.close()
+    if (kind := _KINDS.get(root.tag)) is None:
+        raise InputError(f"The XML holds <{root.tag}>, not a graph. Export GraphML or GEXF.")
+    if root.findall(".//hyperedge"):
+        raise InputError("The file has hyperedges. Export it with one edge for each pair.")
+    if root.findall("graph")[1:]:
+        raise InputError("The file holds several graphs. Save the one that you want alone.")
     index = {id: place for place, id in enumerate(ids)}
     if len(index) < len(ids):
-        raise damaged(document.kind, "two nodes have the same id")
-    try:
-        ends = np.array([index[end] for end in document.ends], dtype=np.int32)
-    except KeyError as error:
-        raise damaged(document.kind, f"an edge ends at {error}, which is no node's id") from None
+        raise damaged(kind, "two nodes have the same id")
+    for id in (id for id in ends if id not in index):
+        raise damaged(kind, f"an edge ends at {id!r}, which is no node's id")
+    first, second = np.array([index[id] for id in ends], np.int32).reshape(-1, 2).T
+    nodes = _by_name(root, "node", values["node"], len(ids))
     # igraph writes its vertices' names under "name", beside ids such as n0.
-    nodes, usual = document.attributes("node"), ("label", "name")
-    listing = labelled_nodes(ids, nodes, options.node_key, ends[0::2], ends[1::2], usual)
-    listing.notes = {"format": document.kind} | listing.notes
-    return weigh(listing, document.attributes("edge"), options.weight)
+    listing = labelled_nodes(ids, nodes, options.node_key, first, second, ("label", "name"))
+    listing.notes = {"format": kind} | listing.notes
+    return weigh(listing, _by_name(root, "edge", values["edge"], len(first)), options.weight)
 
 
 def _refuse_declarations(*_: object) -> NoReturn:
@@ -54,92 +73,31 @@ def _refuse_declarations(*_: object) -> NoReturn:
     )
 
 
-class _Document:
-    def __init__(self) -> None:
-        self.kind = "XML"
-        self.ids: list[str] = []
-        self.ends: list[str] = []
-        self.text: list[str] = []
-        self.values: dict[str, dict[str, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
-        """By "node" or "edge", then by the attribute's name, then by the element's number."""
-        self._names: dict[tuple[str, str], str] = {}
-        self._defaults: dict[tuple[str, str], str] = {}
-        self._open: list[tuple[str, int]] = []
-        self._owners = ["node"]
-        self._name = ""
-        self._graphs = 0
+def _own_values(element: Element) -> dict[str, str]:
+    """A node's or an edge's attributes. A weight that changes over time is its spells' sum."""
+    key = "label" if element.tag == "node" else "weight"
+    found = {key: element.attrib[key]} if key in element.attrib else {}
+    for child in element.iter():
+        if child.tag == "attvalue":
+            key, value = child.get("for") or child.attrib["id"], child.attrib["value"]
+            timed = element.tag == "edge" and child.attrib.keys() & {"start", "end", "timestamp"}
+            is_spell = timed and is_number(value) and is_number(found.get(key, ""))
+            found[key] = str(float(found[key]) + float(value)) if is_spell else value
+        elif child.tag in ("data", "NodeLabel") and (text := (child.text or "").strip()):
+            found.setdefault(child.get("key", "label"), text)
+    return found
 
-    def attributes(self, owner: str) -> dict[str, list[str | None]]:
-        numbers = range(len(self.ids) if owner == "node" else len(self.ends) // 2)
-        check_cells(len(numbers) * len(self.values[owner]))
-        return {
-            name: list(map(values.get, numbers, repeat(self._defaults.get((owner, name)))))
-            for name, values in self.values[owner].items()
-        }
 
-    def start(self, tag: str, given: dict[str, str]) -> None:
-        self.text.clear()
-        tag = tag.rpartition(":")[2]
-        if self.kind == "XML":
-            self._begin(tag)
-        elif tag == "edge":
-            self._open.append((tag, len(self.ends) // 2))
-            self.ends += given["source"], given["target"]
-            if "weight" in given:
-                self._set("weight", given["weight"])
-        elif tag == "node":
-            self._open.append((tag, len(self.ids)))
-            self.ids.append(given["id"])
-            if "label" in given:
-                self._set("label", given["label"])
-        elif tag in ("data", "attvalue") and self._open:
-            key = given.get("key") or given.get("for") or given["id"]
-            self._name = self._names.get((self._open[-1][0], key), key)
-            if tag == "attvalue":
-                self._set_over_time(self._name, given["value"], given)
-        elif tag == "attributes":
-            self._owners = [given.get("class", "node")]
-        elif tag in ("key", "attribute"):
-            if tag == "key":
-                owner = given.get("for", "all")
-                self._owners = ["node", "edge"] if owner == "all" else [owner]
-            self._name = given.get("attr.name") or given.get("title") or given["id"]
-            for owner in self._owners:
-                self._names[owner, given["id"]] = self._name
-        elif tag == "hyperedge":
-            raise InputError("The file has hyperedges. Export it with one edge for each pair.")
-        elif tag == "graph" and not self._open:
-            self._graphs += 1
-            if self._graphs > 1:
-                raise InputError("The file holds several graphs. Save the one that you want alone.")
-
-    def end(self, tag: str) -> None:
-        tag = tag.rpartition(":")[2]
-        if tag in ("node", "edge"):
-            self._open.pop()
-        elif tag == "data" and self._open and (text := "".join(self.text).strip()):
-            self._set(self._name, text)
-        elif tag == "NodeLabel" and self._open and (text := "".join(self.text).strip()):
-            self.values["node"]["label"].setdefault(self._open[-1][1], text)
-        elif tag == "default":
-            for owner in self._owners:
-                self._defaults[owner, self._name] = "".join(self.text).strip()
-                self.values[owner].setdefault(self._name, {})
-        self.text.clear()
-
-    def _begin(self, root: str) -> None:
-        if root not in ("graphml", "gexf"):
-            raise InputError(f"The XML holds <{root}>, not a graph. Export GraphML or GEXF.")
-        self.kind = "GraphML" if root == "graphml" else "GEXF"
-
-    def _set(self, name: str, value: str) -> None:
-        owner, number = self._open[-1]
-        self.values[owner][name][number] = value
-
-    def _set_over_time(self, name: str, value: str, given: dict[str, str]) -> None:
-        """A weight that changes over time is the sum of its spells."""
-        owner, number = self._open[-1]
-        timed = given.keys() & {"start", "end", "timestamp"}
-        if timed and owner == "edge" and name.casefold() == "weight":
-            value = str(float(self.values[owner][name].get(number, 0)) + float(value))
-        self._set(name, value)
+def _by_name(root: Element, owner: str, values: _Values, count: int) -> dict[str, list[str | None]]:
+    """Each attribute's values, under the name and with the default that its key declares."""
+    keys = [key for key in root.iter("key") if key.get("for", "all") in (owner, "all")]
+    keys += [key for x in root.iter("attributes") if x.get("class", "node") == owner for key in x]
+    names = {key.get("id", ""): key.get("attr.name") or key.get("title") for key in keys}
+    defaults = {x.get("id", ""): y.strip() for x in keys if (y := x.findtext("default"))}
+    check_cells(count * len(values | defaults))
+    found: dict[str, list[str | None]] = {names[x] or x: [y] * count for x, y in defaults.items()}
+    # Keys of different types may share a name. Which one wins must not follow from other edges.
+    for key in sorted(values, key=lambda key: (key in names, key)):
+        name = names.get(key) or key
+        found[name] = list(map(values[key].get, range(count), found.get(name) or repeat(None)))
+    return found

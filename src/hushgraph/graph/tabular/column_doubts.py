@@ -10,7 +10,7 @@ import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import BREAK, is_moment, is_number, words
-from hushgraph.files.headers import FACT, GROUP, NOMINEE, PERSON, named_ends, stem, vocabulary
+from hushgraph.files.headers import FACT, GROUP, NOMINEE, PERSON, stem, vocabulary
 from hushgraph.files.numbers import FLAGS
 from hushgraph.files.table import Table
 from hushgraph.graph.tabular.layout import Layout
@@ -36,7 +36,7 @@ def check_ends(table: Table, layout: Layout) -> None:
         raise InputError(
             "The recipients' columns hold ticks. Save the table as a matrix, with labels."
         )
-    if layout.headed and named_ends(layout.names):
+    if layout.names_its_ends:
         return
     if [name.lower() for name in layout.names[:2]] == ["id", "label"]:
         raise InputError(

@@ -8,7 +8,6 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
-from hushgraph.files.headers import named_ends
 from hushgraph.files.numbers import attribute_weight, read_numbers
 from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
@@ -16,7 +15,7 @@ from hushgraph.graph.options import Options
 from hushgraph.graph.spelling import check_unlisted_labels
 from hushgraph.graph.tabular import column_doubts, row_doubts
 from hushgraph.graph.tabular.layout import Layout, find_layout
-from hushgraph.graph.tabular.lead import check_first_tie
+from hushgraph.graph.tabular.lead import check_first_tie, check_numbered_header
 from hushgraph.graph.tabular.mentions import Mentions, read_mentions
 from hushgraph.roster import Roster
 
@@ -28,7 +27,8 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
     row_doubts.check_spans(table, layout, roster)
     if count <= 0:
         row_doubts.check_top(table, layout, options, roster, ())
-        return Listing([], *np.empty((2, 0), np.int32), notes={"format": table.kind})
+        nobody = np.empty(0, np.int32)
+        return Listing([], nobody, nobody, notes={"format": table.kind})
     row_doubts.check_separators(table, layout)
     row_doubts.check_widths(table, layout, options)
     mentions = read_mentions(table, layout, options.split, roster)
@@ -79,10 +79,12 @@ def _check_content(
     first = senders[rows] if listed or len(rows) < len(senders) else senders
     if first.min(initial=0) < 0:
         first, recipients = first[first >= 0], recipients[first >= 0]
-    if not len(first) and (options.ends or not layout.headed or not named_ends(layout.names)):
+    if not len(first) and (options.ends or not layout.names_its_ends):
         raise InputError("No row names two people. Name the ends' columns with --columns.")
-    if roster is None and options.header is None and not (layout.names or layout.konect):
-        check_first_tie(table, layout.start, labels, first, recipients)
+    if options.header is None and not (layout.names or layout.konect):
+        check_numbered_header(table, layout.start)
+        if roster is None:
+            check_first_tie(table, layout.start, labels, first, recipients)
     if layout.weight is None and options.weight is None and not layout.konect:
         column_doubts.check_no_flags(table, layout)
     if options.max_recipients is not None and len(rows) <= len(senders):

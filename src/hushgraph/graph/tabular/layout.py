@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise, repeat
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number, words
@@ -40,6 +40,13 @@ class Layout:
     def name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) else ""
 
+    @property
+    def names_its_ends(self) -> bool:
+        """Does the header itself say that these are the ends, as From and To, or id1 and id2?"""
+        return (self.headed and bool(named_ends(self.names))) or are_sides(
+            *map(self.name, self.ends[:2])
+        )
+
     def called(self, column: int) -> str:
         """A column's number, with its name."""
         return f"{column + 1} ({self.name(column)[:40]})".removesuffix(" ()")
@@ -49,9 +56,11 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
     """Settle an edge list's header and columns."""
     layout = _find_names(table, options, roster or ())
     if not layout.headed and not layout.konect and options.header is not False:
-        layout.start = count_lead(table, options.numbered_ends or [0, 1], roster)
-        if layout.start and not is_title(table, layout.start - 1):
-            layout.header, layout.names = layout.start - 1, table.head[layout.start - 1]
+        layout.start = start = count_lead(table, options.numbered_ends or [0, 1], roster)
+        shapes = zip(map(len, table.head), table.separators or repeat(""), strict=False)
+        is_like_next = len(set(islice(shapes, max(start - 1, 0), start + 1))) == 1
+        if start and (is_like_next or not is_title(table, start - 1)):
+            layout.header, layout.names = start - 1, table.head[start - 1]
     if len(table) <= layout.start:
         return layout
     names = layout.names if layout.headed else []

@@ -34,12 +34,12 @@ def count_lead(table: Table, columns: Sequence[int], roster: Roster | None) -> i
     while start < len(rows) and len(rows[start]) < 2 and is_title(table, start):
         start += 1
     lead, is_word = start, _word_test(next(iter(rows[start:]), []))
-    for ends in rows[start : start + _MOST]:
-        if not all(is_word(end) and end not in (roster or ()) for end in ends):
+    for index, ends in enumerate(rows[start : start + _MOST], start):
+        fits = is_word if roster is None else _word_test(ends)
+        may_follow = index == start or is_title(table, index - 1) or are_sides(*ends[:2])
+        if not (may_follow and all(fits(end) and end not in (roster or ()) for end in ends)):
             break
         lead += 1
-        if not is_title(table, lead - 1):
-            break
     if roster is not None:
         return lead
     top = _top_pairs(table, lead, columns, header=rows[lead - 1] if lead > start else [])
@@ -80,7 +80,7 @@ def _word_test(ends: Sequence[str]) -> Callable[[str], bool]:
         return is_number  # as pandas writes for columns without names
     if ends[:2] in (["u", "v"], ["i", "j"]):
         return lambda label: len(label) == 1 and label.isalpha()
-    if len(ends) > 1 and are_sides(*ends[:2]):
+    if are_sides(*ends[:2]):
         return lambda label: stem(label) in map(stem, ends)
     return lambda label: not is_value(label)
 
@@ -92,16 +92,22 @@ def check_first_tie(table: Table, row: int, labels: list[str], first: Ints, seco
         return
     pair = [labels[end] for end in ends]
     others = {look for label in labels[:200] if label not in pair for look in _looks(label)}
-    # A first line may state the numbers of nodes and ties, or be pandas' names for two columns.
+    # A first line may state the numbers of nodes and ties.
     are_sizes = len(first) > 10 and pair == [str(len(labels) - 2), str(len(first) - 1)]
-    are_names = pair == ["0", "1"] and "2" not in labels
-    if are_sizes or are_names or others.isdisjoint(_looks(pair[0]) | _looks(pair[1])):
+    if are_sizes or others.isdisjoint(_looks(pair[0]) | _looks(pair[1])):
+        raise header_or_tie(f"on {table.place(row)}")
+
+
+def check_numbered_header(table: Table, row: int) -> None:
+    """Refuse pandas' header 0,1. Ties that begin so are sorted, or number people as they come."""
+    ends = [cells[:2] for cells in table.head[row : row + 2]]
+    if ends[1:] and ends[0] == ["0", "1"] and {"0", "1", "2"}.isdisjoint(ends[1]):
         raise header_or_tie(f"on {table.place(row)}")
 
 
 def _looks(label: str) -> set[str | int]:
     """What the ids of one system share: all but their digits, an @, or a code's length."""
-    is_code = len(label) == 1 or (len(label) > 5 and re.search(r"\d", label))
+    is_code = re.fullmatch(r"[a-hA-H]|(?=.*\d).{6,}", label)
     return {"@" if "@" in label else re.sub(r"\d+", "0", label), len(label) if is_code else label}
 
 
@@ -119,12 +125,14 @@ def is_title(table: Table, index: int) -> bool:
     filled = [cell for cell in row if cell]
     if len(filled) < 2 or filled[0][0] in "#%":
         return " " in filled[0] or filled[0][0] in "#%"
-    return " " in table.separators[index : index + 1] and is_phrase(row)
+    is_spaced = " " in table.separators[index : index + 1]
+    return is_spaced and (is_phrase(row) or table.separators[-1] in ",;|")
 
 
 def is_phrase(row: Sequence[str]) -> bool:
-    """Is this line of spaces three words or more, and not a tie with its weight or attributes?"""
-    return len(row) > 2 and not any(map(is_value, row[:3])) and row[2][:1] != "{"
+    """Is this line of spaces a remark or three words, and not a tie with weight or attributes?"""
+    is_long = len(row) > 2 and not any(map(is_value, row[:3])) and row[2][:1] != "{"
+    return is_long or row[0].startswith(("#", "%"))
 
 
 def cells_at(row: Sequence[str], columns: Sequence[int]) -> list[str]:

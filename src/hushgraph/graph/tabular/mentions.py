@@ -77,9 +77,10 @@ def _without_blanks(found: Mentions, layout: Layout, roster: Roster | None) -> M
     """Take out the cells that name nobody, and the rows that repeat the header."""
     labels, senders, recipients, rows, listed = found
     blank = [labels.index("")] if "" in labels else []
-    if any(map("".join(labels).__contains__, ["isclosed", "ISCLOSED", "[]", "{}", "(0)"])):
+    if any(map("".join(labels).__contains__, ["isclosed", "ISCLOSED", *"[{("])):
         blank += [index for index, label in enumerate(labels) if _NOBODY.fullmatch(label)]
-    names = [name for name in map(layout.name, layout.ends) if name and name not in (roster or ())]
+    # Under pandas' names 0 and 1, a row that is the same is a tie.
+    names = [x for x in map(layout.name, layout.ends) if x.strip("01") and x not in (roster or ())]
     if layout.start and len(names) == len(layout.ends) and all(name in labels for name in names):
         codes = list(map(labels.index, names))
         repeats = rows[(senders[rows] == codes[0]) & (recipients == codes[1])]
