@@ -163,9 +163,10 @@ def _find_lists(labels: list[str], joined: str, senders: Ints) -> Iterator[str]:
             yield label
     if np.ptp(sizes) and len(own := np.take(sizes, senders[senders >= 0])):
         long = [labels[x] for x in np.flatnonzero((sizes > own.max()) & (sizes >= 2 * own.min()))]
+        longest = max(long, key=lambda label: label.count(" "), default="")
         # One long name, or a few among many, is no sign of lists.
-        if 10 * len(long) >= len(labels) and (long[1:] or re.search(", | and | & ", long[0])):
-            yield long[0]
+        if 10 * len(long) >= len(labels) and (long[1:] or re.search(", | and | & ", longest)):
+            yield longest
 
 
 def _holding(labels: list[str], joined: str, marks: Iterable[str]) -> list[str]:

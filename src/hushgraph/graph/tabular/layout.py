@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise, repeat
+from itertools import pairwise
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number, words
@@ -14,7 +14,7 @@ from hushgraph.files.table import Table, find_column
 from hushgraph.files.text import separator_of, split_line
 from hushgraph.graph.options import NO_WEIGHT, Options
 from hushgraph.graph.tabular.header import find_header, names_columns, names_ends
-from hushgraph.graph.tabular.lead import count_lead, is_title
+from hushgraph.graph.tabular.lead import count_lead, is_header_like
 from hushgraph.roster import Roster
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(positive|\w*signed|(?:pos|multi)?weighted)?")
@@ -43,9 +43,8 @@ class Layout:
     @property
     def names_its_ends(self) -> bool:
         """Does the header itself say that these are the ends, as From and To, or id1 and id2?"""
-        return (self.headed and bool(named_ends(self.names))) or are_sides(
-            *map(self.name, self.ends[:2])
-        )
+        first, second, *_ = map(self.name, self.ends)
+        return bool(self.headed and named_ends(self.names)) or are_sides(first, second)
 
     def called(self, column: int) -> str:
         """A column's number, with its name."""
@@ -56,11 +55,9 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
     """Settle an edge list's header and columns."""
     layout = _find_names(table, options, roster or ())
     if not layout.headed and not layout.konect and options.header is not False:
-        layout.start = start = count_lead(table, options.numbered_ends or [0, 1], roster)
-        shapes = zip(map(len, table.head), table.separators or repeat(""), strict=False)
-        is_like_next = len(set(islice(shapes, max(start - 1, 0), start + 1))) == 1
-        if start and (is_like_next or not is_title(table, start - 1)):
-            layout.header, layout.names = start - 1, table.head[start - 1]
+        layout.start = count_lead(table, options.numbered_ends or [0, 1], roster)
+        if layout.start and is_header_like(table, last := layout.start - 1):
+            layout.header, layout.names = last, table.head[last]
     if len(table) <= layout.start:
         return layout
     names = layout.names if layout.headed else []

@@ -66,7 +66,8 @@ def _top_pairs(
     """The ends of the first distinct ties from a row on, without the repeats of a header."""
     pairs: dict[frozenset[str], list[str]] = {}
     for block in range(start, len(table), 1000):
-        for row in zip(*(table.cells(c, slice(block, block + 1000)) for c in columns), strict=True):
+        cells = (table.cells(column, slice(block, block + 1000)) for column in columns)
+        for row in dict.fromkeys(zip(*cells, strict=True)):
             if len(ends := list(filter(None, row))) > 1 and ends != header:
                 pairs.setdefault(frozenset(ends), ends)
             if len(pairs) == _TOP_PAIRS:
@@ -127,6 +128,13 @@ def is_title(table: Table, index: int) -> bool:
         return " " in filled[0] or filled[0][0] in "#%"
     is_spaced = " " in table.separators[index : index + 1]
     return is_spaced and (is_phrase(row) or table.separators[-1] in ",;|")
+
+
+def is_header_like(table: Table, index: int) -> bool:
+    """Is this row, which is passed over, no title, or else cut into cells as the next one is?"""
+    both = slice(index, index + 2)
+    is_like_next = len({*map(len, table.head[both])}) == 1 >= len({*table.separators[both]})
+    return len(table.head[index]) > 1 and (is_like_next or not is_title(table, index))
 
 
 def is_phrase(row: Sequence[str]) -> bool:

@@ -32,10 +32,8 @@ def check_top(
 
     for index, row in enumerate(table.head[: layout.start if header is None else header]):
         # Were this row a tie, there would be no header to give it a separator or columns.
-        ends = cells_at(row, layout.ends)
-        ends = (
-            ends if ends[1:] else row[:2] if row[1:] else split_line(row[0], separator_of(row[0]))
-        )
+        if len(ends := cells_at(row, layout.ends)) < 2:
+            ends = row[:2] if row[1:] else split_line(row[0], separator_of(row[0]))
         is_apart = is_title(table, index) and table.separator not in table.separators[index:][:1]
         is_note = is_sure and (len(row) != len(names) or any(map(_NOTE.search, ends)))
         if roster is None:
