@@ -40,9 +40,12 @@ def compare(path: Path) -> None:
     roster = path.with_name("roster.txt")
     roster.write_text("\n".join(map(str, graph.nodes)))
     listed = best_seconds(partial(hg.read_graph, path, nodes=roster), 3)
+    roster.write_text("\n".join(map(str, graph.nodes[::2])))
+    halved = best_seconds(partial(hg.read_graph, path, nodes=roster, drop_unknown=True), 3)
     print(
         f"{graph.size:,} people: {own:.2f} s, igraph {peer:.1f} s, {peer / own:.1f} times; "
-        f"with a roster file {listed:.2f} s, {peer / listed:.1f} times"
+        f"with a roster file {listed:.2f} s, {peer / listed:.1f} times; "
+        f"with half of them dropped as unknown {halved:.2f} s"
     )
 
 

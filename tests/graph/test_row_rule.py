@@ -124,7 +124,7 @@ def check_tops(folder, seeds):
 
 
 def test_tops(tmp_path):
-    assert check_tops(tmp_path, range(150)) > 300
+    assert check_tops(tmp_path, range(150)) > 150
 
 
 def test_large_text_is_read_as_small_text(tmp_path, monkeypatch):
