@@ -7,7 +7,7 @@ import pytest
 
 import hushgraph as hg
 
-PENDING = {"read_graph", "as_graph", "read_groups", "lookalike"}
+PENDING = {"lookalike"}
 FUNCTIONS = [
     name for name in hg.__all__ if inspect.isfunction(getattr(hg, name)) and name not in PENDING
 ]

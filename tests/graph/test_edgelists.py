@@ -154,6 +154,7 @@ def test_what_has_two_readings_is_asked_about(read, text, message, options, expe
         ("a,b\nc,d\n", "a-b c-d"),
         ("U0F3KQ,U77ABC\nU1ZZZ9,UQ4RST\n", "U0F3KQ-U77ABC U1ZZZ9-UQ4RST"),
         ("0,1\n2,3\n", "0-1 2-3"),
+        ("0 1\n3 4\n", "0-1 3-4"),
         ("0,1\n1,2\n2,3\n", "0-1 1-2 2-3"),
         ("Paris,New York\nParis,Rome\n", "New York-Paris Paris-Rome"),
         ("1,2,5\n2,3,7\n3,1,2\n", "1-2 1-3 2-3"),

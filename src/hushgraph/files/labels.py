@@ -83,6 +83,8 @@ def read_groups(
 
     Parameters
     ----------
+    path
+        A table, such as a staff list.
     column
         The groups' column, by name or by number from 1. By default the one whose header says so
         ("group", "department", "team"), or else the one after the labels.
@@ -92,6 +94,27 @@ def read_groups(
         Public labels, such as a release's roster, by which to find the labels' column.
     encoding
         The file's encoding, such as "cp1252", if it is not UTF-8.
+
+    Returns
+    -------
+    A mapping from each label to its group. It serves as ``groups``, and as the roster ``nodes``.
+
+    Privacy
+    -------
+    It spends nothing. Groups are not protected, so they must be public.
+
+    References
+    ----------
+    docs/inputs.md describes rosters and groups.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import hushgraph as hg
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := pathlib.Path(folder, "staff.csv")).write_text("name,team\\nann,Sales\\n")
+    ...     hg.read_groups(path)["ann"]
+    'Sales'
     """
     with reading(path, encoding) as data:
         table = _read_list(data, commonest_separator, ())

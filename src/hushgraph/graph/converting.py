@@ -40,10 +40,54 @@ def as_graph(
 ) -> Graph:
     """Take a graph from NetworkX, igraph, a SciPy sparse matrix, an array, a frame or pairs.
 
-    The options are those of `read_graph`, and `nodes` is required likewise. Row i of a matrix is
-    the node labelled i. An igraph vertex is known by its "name" if it has one, else by its index.
-    An array's third column is a weight only with ``weight=3``, and ``format`` says whether a small
-    square array is an "edgelist" or a "matrix". Lists in a cell and times are for data frames.
+    All entries that name a pair, in either direction, make one tie. Row i of a matrix is the node
+    labelled i. An igraph vertex is known by its "name" if it has one, else by its index. Columns
+    are given by name, or by number from 1.
+
+    Parameters
+    ----------
+    obj
+        The ties.
+    nodes
+        Required. The public roster, as a path or an iterable of labels; or "private", which allows
+        only counts that do not depend on the list of nodes; or "public", which states that the
+        object's own nodes may be known.
+    label_column
+        The column of a roster's file that holds the labels, if not the first.
+    columns, split
+        For a data frame: the sender's column and then the recipients', and what stands between two
+        recipients in one cell.
+    weight, min_weight
+        The column or attribute of weights, and the least that a pair must have. An array's third
+        column is a weight only with ``weight=3``.
+    time_column, since, until, max_recipients
+        For a data frame: keep only the rows from ``since`` up to, but not including, ``until``, and
+        with no more recipients than that. The number of recipients then counts as public.
+    drop_unknown
+        Drop ties to people who are not on the roster, which are otherwise an error.
+    node_key
+        The attribute that names a node.
+    format
+        Whether a small square array is an "edgelist" or a "matrix".
+
+    Returns
+    -------
+    A `Graph`, for `triangles`, `group_table` and the rest. It holds the true ties, so keep it
+    secret.
+
+    Privacy
+    -------
+    It spends nothing. How one row or edge is read never depends on the others.
+
+    References
+    ----------
+    docs/inputs.md lists every kind of object, and what is refused.
+
+    Examples
+    --------
+    >>> import hushgraph as hg
+    >>> hg.as_graph([("ann", "bo"), ("bo", "ann")], nodes=["ann", "bo", "cy"]).edge_count
+    1
     """
     options = Options(**{x: value for x, value in locals().items() if x not in ("obj", "nodes")})
     roster, source = resolve_nodes(nodes, options)

@@ -59,6 +59,8 @@ def read_graph(
 
     Parameters
     ----------
+    path
+        The file.
     nodes
         Required. The public roster, as a path or an iterable of labels; or "private", which allows
         only counts that do not depend on the list of nodes; or "public", which states that the
@@ -94,10 +96,28 @@ def read_graph(
     sheet
         The workbook's sheet, if several are filled.
 
+    Returns
+    -------
+    A `Graph`, for `triangles`, `group_table` and the rest. It holds the true ties, so keep it
+    secret.
+
     Privacy
     -------
     A row may stop a reading, but never steer one. If two files with one header differ in one row
     and both are accepted, their graphs differ only in that row's pairs.
+
+    References
+    ----------
+    docs/inputs.md lists every format, and what is refused.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import hushgraph as hg
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := pathlib.Path(folder, "ties.csv")).write_text("from,to\\nann,bo\\n")
+    ...     hg.read_graph(path, nodes=["ann", "bo", "cy"]).nodes
+    ('ann', 'bo', 'cy')
     """
     options = {name: value for name, value in locals().items() if name not in ("path", "nodes")}
     return read_with_notes(path, nodes, Options(**options))[0]

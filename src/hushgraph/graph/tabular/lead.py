@@ -102,6 +102,8 @@ def check_first_tie(table: Table, row: int, labels: list[str], first: Ints, seco
 def check_numbered_header(table: Table, row: int) -> None:
     """Refuse pandas' header 0,1. Ties that begin so are sorted, or number people as they come."""
     ends = [cells[:2] for cells in table.head[row : row + 2]]
+    if " " in table.separators[row : row + 1]:
+        return  # a plain edge list, and not what pandas writes
     if ends[1:] and ends[0] == ["0", "1"] and {"0", "1", "2"}.isdisjoint(ends[1]):
         raise header_or_tie(f"on {table.place(row)}")
 
