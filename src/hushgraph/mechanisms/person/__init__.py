@@ -1,0 +1,1 @@
+"""Mechanisms that protect all the ties of one person."""

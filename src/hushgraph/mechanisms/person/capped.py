@@ -1,0 +1,175 @@
+"""Counts of ties and of triangles in which nobody counts for more than a cap.
+
+Keep a share from 0 to 1 of each tie, or each triangle, so that no person's shares add up to more
+than the cap. The capped count f is the largest total that can be kept. It is the true count if
+nobody is over the cap, and never more.
+
+Privacy
+-------
+Take two graphs that differ only in one person's ties. A best choice of shares for either, less the
+shares that touch that person, is a choice for the other, and has lost at most the cap. So f differs
+by at most the cap (Kasiviswanathan, Nissim, Raskhodnikova and Smith, 2013). What is computed lies
+between f and f less a public tolerance, so it differs by at most the cap and that tolerance. People
+without ties have no part in f.
+"""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from functools import cached_property, partial
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.packing import row_loads
+from hushgraph.kernels.sparse import Lists, adjacency, degree_ranks, lower_neighbours
+from hushgraph.kernels.triangle_loads import count_by_leader, count_by_tie, list_triangles
+from hushgraph.mechanisms.person.packing import most_kept
+from hushgraph.tasks import run_on_threads
+
+TOLERANCE = Fraction(1, 128)
+"""How far a computed count may lie below the capped count, as a share of the cap."""
+_ROUNDING = 2.0**-21  # more than the relative error of a sum of 2³¹ positive floats
+
+
+class CappedCount(ABC):
+    """A secret count, at any cap. Nothing of it is for publication."""
+
+    width: int
+    """How many people each counted item touches."""
+    loads: Ints
+    """The weight of the items that touch each person."""
+
+    def at(self, cap: int) -> Fraction:
+        """The capped count, or at most TOLERANCE·cap less."""
+        if not cap:
+            return Fraction(0)
+        over = self.loads > cap
+        if not (people := int(over.sum())):
+            return Fraction(self.total)
+        # Only those over the cap constrain it, so items that touch the same ones are merged.
+        row_of = np.where(over, np.cumsum(over) - 1, people).astype(np.int32)
+        shared, weights = self._shared(row_of, people)
+        alone = self.loads[over] - row_loads(people + 1, shared, weights)[:-1]
+        free = self.total - int(weights.sum()) - int(alone.sum())
+        if not len(shared):
+            return Fraction(free + people * cap)
+        singles = np.full((people, self.width), people, dtype=np.int32)
+        singles[:, 0] = np.arange(people)
+        members, weights = np.vstack([singles, shared]), np.append(alone, weights)
+        return free + most_kept(people, members, weights, cap, TOLERANCE * cap)
+
+    def bounds(self, caps: Floats) -> tuple[Floats, Floats]:
+        """Cheap bounds on the capped count at each cap, from below and from above.
+
+        Call an item's leader its person of the highest load. To keep cap/load of it, by the
+        leader's load, leaves nobody over the cap. And nobody can keep more than the cap, either of
+        the items that they lead or of all that touch them.
+        """
+        loads, led = self.loads[self._order], self._led
+        over = np.searchsorted(-loads, -caps)
+        scaled, whole = _running(led / np.maximum(loads, 1)), _running(led)
+        lower = caps * scaled[over] + (self.total - whole[over])
+        upper = np.minimum(_clipped_sums(led, caps), _clipped_sums(loads, caps) / self.width)
+        return lower * (1 - _ROUNDING), upper * (1 + _ROUNDING)
+
+    @cached_property
+    def total(self) -> int:
+        """The true count."""
+        return int(self.loads.sum()) // self.width
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(-self.loads, kind="stable")
+
+    @cached_property
+    def _led(self) -> Ints:
+        standing = np.empty(len(self.loads), dtype=np.int32)
+        standing[self._order] = np.arange(len(standing))
+        return self._count_by_leader(standing)
+
+    @abstractmethod
+    def _count_by_leader(self, standing: Ints) -> Ints:
+        """The weight of the items, by the least standing among their people."""
+
+    @abstractmethod
+    def _shared(self, row_of: Ints, spare: int) -> tuple[Ints, Ints]:
+        """The rows and the weights of the items that touch two or more rows besides the spare."""
+
+
+class CappedTies(CappedCount):
+    """Ties, each with a whole weight."""
+
+    width = 2
+
+    def __init__(self, size: int, low: Ints, high: Ints, weights: Ints | None = None) -> None:
+        self._ends = np.column_stack([low, high]).astype(np.int32, copy=False)
+        self._weights = np.ones(len(low), dtype=np.int64) if weights is None else weights
+        self.loads = row_loads(size, self._ends, self._weights)
+
+    def _count_by_leader(self, standing: Ints) -> Ints:
+        leaders = np.minimum(*standing[self._ends.T])
+        return row_loads(len(standing), leaders[:, None], self._weights)
+
+    def _shared(self, row_of: Ints, spare: int) -> tuple[Ints, Ints]:
+        rows = row_of[self._ends]
+        both = np.maximum(*rows.T) < spare
+        return rows[both], self._weights[both]
+
+
+class CappedTriangles(CappedCount):
+    """Triangles. Only those among people over the cap are ever listed."""
+
+    width = 3
+
+    def __init__(self, graph: Graph) -> None:
+        ranks = degree_ranks(graph.size, graph.low, graph.high)
+        self._lists = lower_neighbours(ranks, graph.low, graph.high)
+        higher = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(self._lists.starts))
+        self._ends = np.column_stack([higher, self._lists.members])
+        self._by_tie = _triangles_by_tie(self._lists)
+        self.loads = row_loads(graph.size, self._ends, self._by_tie) // 2
+
+    def _count_by_leader(self, standing: Ints) -> Ints:
+        led = np.zeros(len(standing), dtype=np.int64)
+        work = partial(count_by_leader, *self._lists, standing, led)
+        run_on_threads(work, _ranges(self._lists), "Bounding the count", threads=1)
+        return led
+
+    def _shared(self, row_of: Ints, spare: int) -> tuple[Ints, Ints]:
+        rows = row_of[self._ends]
+        both = np.maximum(*rows.T) < spare
+        # The rows keep the nodes' order, so these lists hold the ties in the order of `rows`.
+        lists = adjacency(spare, *rows[both].T)
+        inside = _triangles_by_tie(lists)
+        triples = list_triangles(*lists, int(inside.sum()) // 3)
+        outside = self._by_tie[both] - inside
+        pairs = np.pad(rows[both][outside > 0], ((0, 0), (0, 1)), constant_values=spare)
+        weights = np.append(outside[outside > 0], np.ones(len(triples), dtype=np.int64))
+        return np.vstack([pairs, triples]), weights
+
+
+def _triangles_by_tie(lists: Lists) -> Ints:
+    counts = np.zeros(len(lists.members), dtype=np.int64)
+    run_on_threads(partial(count_by_tie, *lists, counts), _ranges(lists), "Counting", threads=1)
+    return counts
+
+
+def _ranges(lists: Lists) -> list[tuple[int, int]]:
+    shares = np.arange(0, len(lists.members), 250_000)[1:]
+    cuts = np.searchsorted(lists.starts, shares).tolist()
+    return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
+
+
+def _running(values: Ints | Floats) -> Floats:
+    return np.append(0, np.cumsum(values))
+
+
+def _clipped_sums(values: Ints, caps: Floats) -> Floats:
+    """Σ min(value, cap), for each cap."""
+    rising = np.sort(values)
+    under = np.searchsorted(rising, caps)
+    return _running(rising)[under] + caps * (len(rising) - under)

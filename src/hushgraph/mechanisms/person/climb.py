@@ -1,0 +1,126 @@
+"""Choose a cap privately, by doubling it until few people are over it."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount
+from hushgraph.privacy.exponentials import floor_scaled
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.tasks import with_progress
+
+_MOST_TIES = 2**31  # more than a graph can hold people
+_FEWEST_PEOPLE = 100  # at ε = 1
+_STEPS = 2**14  # of noise, in one sensitivity
+# These are in units of 1/ε. A threshold that rises makes a climb far past the top rare.
+_FIRST_THRESHOLD, _RISE, _LEAST_SIGNAL = 2, Fraction(2, 5), 5
+
+
+def most_ties(size: int | None) -> int:
+    """A number of ties that nobody can be over, among so many people or a private number."""
+    return _MOST_TIES if size is None else max(size - 1, 0)
+
+
+def public_cap(size: int | None, epsilon: Fraction, max_degree: int | None) -> int | None:
+    """The cap on ties that needs no climb: the one given, or among very few people all the others.
+
+    A climb among so few would often stop at its first rungs, and lose most of the count.
+    """
+    if max_degree is not None:
+        return min(max_degree, most_ties(size))
+    return most_ties(size) if size is not None and size * epsilon < _FEWEST_PEOPLE else None
+
+
+def choose_cap(
+    count: CappedCount,
+    epsilon: Fraction,
+    source: Randomness,
+    *,
+    headroom: Fraction | int,
+    most: int,
+    unit: int = 1,
+    spared: Fraction = Fraction(0),
+) -> int:
+    """Climb by 1, 2, 4, … units to a rung that few people are over, and add ``headroom`` to it.
+
+    The cap is that rung times ``headroom``, but no more than ``most``.
+
+    With f the capped count, the question at rung D is the lesser of two numbers. The first is the
+    largest (f(E) − f(D))/(E + D) for a rung E from D on: at least so many people must change their
+    ties before nobody is over D. The second is f(D)/D less a constant, which ends a climb where
+    noise would drown the count anyway. ``spared`` raises the threshold for both.
+
+    Privacy
+    -------
+    Pure ``epsilon``, by the sparse vector technique (Lyu, Su and Li, 2017). One person moves the
+    computed f(D) by at most (1 + TOLERANCE)·D, and so each question by at most Δ = 1 + TOLERANCE.
+    The climb stops at the first question that, less its own noise, is at most its threshold less a
+    noise that all rungs share. Given noise that stops it at some rung, add Δ to the shared noise
+    and 2Δ to that rung's, and it stops at the same rung on any neighbouring graph. Both noises only
+    ever rise in this argument, so they can be geometric. Their scales are 2Δ/ε and 4Δ/ε, so each
+    shift costs ε/2. Bounds only save time: the rung is the one that exact questions would give.
+    """
+    step = (1 + TOLERANCE) / _STEPS
+    rungs = max(math.ceil(Fraction(most, unit) / headroom) - 1, 0).bit_length()
+    shared = int(floor_scaled(2 * _STEPS / epsilon, 1, source)[0])
+    own = floor_scaled(4 * _STEPS / epsilon, rungs, source).tolist()
+    ladder = Ladder(count, unit)
+    for rung in with_progress(iter(range(rungs)), rungs, "Choosing the cap"):
+        bar = spared + (_FIRST_THRESHOLD + _RISE * rung) / epsilon + (own[rung] - shared) * step
+        if ladder.signal_within(rung, bar + _LEAST_SIGNAL / epsilon) or ladder.few_over(rung, bar):
+            return math.ceil(headroom * (unit << rung))
+    return most
+
+
+class Ladder:
+    """The computed count at each rung, known only as closely as the questions so far needed."""
+
+    def __init__(self, count: CappedCount, unit: int) -> None:
+        self._count, self._unit = count, unit
+        # From the first rung that nobody is over, the count is the true one.
+        highest = int(count.loads.max(initial=0))
+        caps = list(itertools.takewhile(highest.__gt__, map(self._cap, itertools.count())))
+        lower, upper = count.bounds(np.array(caps, dtype=float))
+        self._brackets = [
+            (Fraction(low) - TOLERANCE * cap, Fraction(high))
+            for cap, low, high in zip(caps, lower.tolist(), upper.tolist(), strict=True)
+        ] + [(Fraction(count.total),) * 2]
+
+    def signal_within(self, rung: int, bar: Fraction) -> bool:
+        """Whether f(D)/D is at most the bar."""
+        low, high = self._bracket(rung)
+        if low <= bar * self._cap(rung) < high:
+            high = self._solve(rung)
+        return high <= bar * self._cap(rung)
+
+    def few_over(self, rung: int, bar: Fraction) -> bool:
+        """Whether (f(E) − f(D))/(E + D) is at most the bar, for each rung E from D on."""
+        while bar >= 0:
+            low, high = self._bracket(rung)
+            unsettled = []
+            for later in range(rung + 1, len(self._brackets)):
+                allowed = bar * (self._cap(rung) + self._cap(later))
+                if self._brackets[later][0] - high > allowed:
+                    return False
+                if self._brackets[later][1] - low > allowed:
+                    unsettled += [rung, later]
+            if not unsettled:
+                return True
+            # Higher rungs have fewer people over them, and are quicker to solve.
+            self._solve(max(at for at in unsettled if len(set(self._brackets[at])) > 1))
+        return False
+
+    def _cap(self, rung: int) -> int:
+        return self._unit << rung
+
+    def _bracket(self, rung: int) -> tuple[Fraction, Fraction]:
+        return self._brackets[min(rung, len(self._brackets) - 1)]
+
+    def _solve(self, rung: int) -> Fraction:
+        value = self._count.at(self._cap(rung))
+        self._brackets[rung] = value, value
+        return value

@@ -1,0 +1,104 @@
+"""The numbers of ties and of triangles."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import partial
+
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount, CappedTies, CappedTriangles
+from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
+from hushgraph.mechanisms.person.noise import GridNoise
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.results.capped import CappedEstimate
+
+_CLIMB_SHARE = Fraction(2, 5)
+# The climb stops where some dozens of people are over. The best cap is so many times higher.
+_TIES_HEADROOM, _TRIANGLES_HEADROOM = 3, 5
+
+
+def capped_edges(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    max_degree: int | None = None,
+) -> CappedEstimate:
+    """Release the number of ties, with a cap on those of each person.
+
+    Privacy
+    -------
+    Pure ``epsilon``. `choose_cap` spends a share unless the cap is given, and `release_capped`
+    spends the rest. Neither uses the number of people where that is private.
+    """
+    ties = CappedTies(graph.size, graph.low, graph.high)
+    if (cap := public_cap(graph.public_size, epsilon, max_degree)) is None:
+        share, most = epsilon * _CLIMB_SHARE, most_ties(graph.public_size)
+        cap = choose_cap(ties, share, source.child("cap"), headroom=_TIES_HEADROOM, most=most)
+        epsilon -= share
+    return release_capped(ties, cap, GridNoise.of(epsilon), source.child("count"), privacy, "ties")
+
+
+def capped_triangles(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    max_degree: int | None = None,
+) -> CappedEstimate:
+    """Release the number of triangles, with a cap on those of each person.
+
+    Privacy
+    -------
+    As in `capped_edges`. Someone with ``max_degree`` ties is in one triangle at most for each two
+    of them, and that is then the cap.
+    """
+    triangles = CappedTriangles(graph)
+    if (degree := public_cap(graph.public_size, epsilon, max_degree)) is not None:
+        cap = math.comb(degree, 2)
+    else:
+        share, most = epsilon * _CLIMB_SHARE, math.comb(most_ties(graph.public_size), 2)
+        cap = choose_cap(
+            triangles, share, source.child("cap"), headroom=_TRIANGLES_HEADROOM, most=most
+        )
+        epsilon -= share
+    noise = GridNoise.of(epsilon)
+    return release_capped(triangles, cap, noise, source.child("count"), privacy, "triangles")
+
+
+def release_capped(
+    count: CappedCount,
+    cap: int,
+    noise: GridNoise,
+    source: Randomness,
+    privacy: Guarantee,
+    what: str,
+    step: float = 1,
+) -> CappedEstimate:
+    """Release a capped count, in which a weight of 1 stands for ``step``.
+
+    Privacy
+    -------
+    That of the noise, for a public cap: the computed count moves by (1 + TOLERANCE)·cap at most.
+    """
+    sensitivity = (1 + TOLERANCE) * cap
+    value = noise.add(count.at(cap), sensitivity, source)
+    spread, shown = float(sensitivity) * step, cap * step
+    return CappedEstimate(
+        value * step,
+        noise.deviation * spread,
+        privacy,
+        cap_note(f"{shown:,.15g} {what}"),
+        partial(noise.half_width, spread, float(TOLERANCE) * shown),
+        cap=shown,
+    )
+
+
+def cap_note(cap: str) -> str:
+    """Say what a cap does to a count."""
+    return (
+        f"The cap is {cap} for each person. People over it count only up to it, so the whole "
+        "count may be higher. The error and the interval are those of the capped count."
+    )

@@ -1,0 +1,134 @@
+"""The stars and the degree distribution, of the ties that fit under a cap.
+
+The ties are taken in a public order, and each is kept if both its ends still have fewer than the
+cap (Day, Li and Lyu, 2016).
+
+Privacy
+-------
+Run this with one person's ties and without them, and follow the L1 distance between the two runs'
+degrees of everyone else. Each tie that the person keeps adds at most 1 to it. Any other tie that
+only one run keeps has an end that is full in the other run alone. That end's difference shrinks by
+1, so the distance does not grow. If the person keeps d ties in one graph and e in another, the
+others' degrees in the two are thus within d + e of each other, in all.
+"""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from hushgraph.arrays import Ints
+from hushgraph.central.tails import fit_tails
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.bounded_degrees import bounded_degrees
+from hushgraph.mechanisms.person.capped import CappedTies
+from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
+from hushgraph.mechanisms.person.counts import cap_note
+from hushgraph.mechanisms.person.noise import GridNoise
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.results.capped import CappedDistribution, CappedEstimate
+
+_STARS_CLIMB_SHARE, _STARS_HEADROOM = Fraction(3, 10), 2
+_DISTRIBUTION_CLIMB_SHARE, _DISTRIBUTION_HEADROOM = Fraction(3, 20), Fraction(3, 2)
+_PUBLIC_KEY = bytes(32)
+
+
+def capped_stars(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    max_degree: int | None = None,
+    k: int = 2,
+) -> CappedEstimate:
+    """Release Σ C(degree, k), over the capped degrees.
+
+    Privacy
+    -------
+    Pure ``epsilon``. `choose_cap` spends a share unless the cap is given, and the rest pays for
+    noise to `star_sensitivity`. Neither uses the number of people where that is private.
+    """
+    if (cap := public_cap(graph.public_size, epsilon, max_degree)) is None:
+        most = most_ties(graph.public_size)
+        share, ties = epsilon * _STARS_CLIMB_SHARE, CappedTies(graph.size, graph.low, graph.high)
+        chosen = choose_cap(ties, share, source.child("cap"), headroom=_STARS_HEADROOM, most=most)
+        cap, epsilon = min(max(chosen, k), most), epsilon - share
+    noise, sensitivity = GridNoise.of(epsilon), star_sensitivity(cap, k)
+    count = Fraction(count_stars(graph, cap, k))
+    return CappedEstimate(
+        noise.add(count, Fraction(sensitivity), source.child("count")),
+        noise.deviation * sensitivity,
+        privacy,
+        cap_note(f"{cap:,} ties"),
+        partial(noise.half_width, float(sensitivity), 0.0),
+        cap=cap,
+    )
+
+
+def count_stars(graph: Graph, cap: int, k: int) -> int:
+    """The secret capped count. Ties go in the order of their labels, whoever else is present."""
+    people = np.bincount(bounded_degrees(graph.size, graph.low, graph.high, cap))
+    return sum(int(people[degree]) * math.comb(degree, k) for degree in np.flatnonzero(people))
+
+
+def star_sensitivity(cap: int, k: int) -> int:
+    """The most that one person moves `count_stars`.
+
+    A degree that moves by 1 under the cap moves it by C(cap − 1, k − 1) at most. The others'
+    degrees move by d + e and the person's own by |d − e|, which makes twice the cap at most.
+    """
+    return 2 * k * math.comb(cap, k)
+
+
+def capped_distribution(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    max_degree: int | None = None,
+) -> CappedDistribution:
+    """Release, for each d from 1 to the cap, how many people keep d ties or more.
+
+    Privacy
+    -------
+    Pure ``epsilon``. `choose_cap` spends a share unless the cap is given. A degree that moves by 1
+    moves one of these counts by 1. The others' degrees move by d + e and the person's own by
+    |d − e|, so the L1 sensitivity is twice the cap.
+    """
+    size = graph.size
+    if (cap := public_cap(size, epsilon, max_degree)) is None:
+        share, ties = epsilon * _DISTRIBUTION_CLIMB_SHARE, CappedTies(size, graph.low, graph.high)
+        cap = choose_cap(
+            ties, share, source.child("cap"), headroom=_DISTRIBUTION_HEADROOM, most=most_ties(size)
+        )
+        epsilon -= share
+    noise = DiscreteLaplace(2 * max(cap, 1) / epsilon)
+    noisy = (count_tails(graph, cap) + noise.sample(cap, source.child("tails"))).astype(np.float64)
+    fitted = np.rint(fit_tails(noisy, size, math.sqrt(noise.variance))).astype(np.int64)
+    return CappedDistribution(
+        -np.diff(fitted[fitted > 0], append=0),
+        privacy,
+        np.hstack([size, noisy, 0]),
+        np.hstack([0, np.full(cap, noise.variance), 0]),
+        noise.half_width,
+        f"The cap is {cap:,} ties for each person. People over it count only up to it, and the "
+        "ties that they lose are lost to their contacts too, so true degrees may be higher.",
+        cap=cap,
+    )
+
+
+def count_tails(graph: Graph, cap: int) -> Ints:
+    """The secret numbers of people who keep at least 1 tie, at least 2, and so on to the cap.
+
+    Ties go in a fixed, scrambled order of all pairs. In the roster's order, hubs that are listed
+    first would fill up on each other, and leave more of their other contacts without any tie.
+    """
+    pairs = graph.low.astype(np.int64) << 32 | graph.high
+    order = np.argsort(Randomness(_PUBLIC_KEY).words_at(pairs), kind="stable")
+    degrees = bounded_degrees(graph.size, graph.low[order], graph.high[order], cap)
+    return (graph.size - np.cumsum(np.bincount(degrees, minlength=cap + 1)))[:-1]

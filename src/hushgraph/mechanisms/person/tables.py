@@ -1,0 +1,147 @@
+"""The ties between public groups, with a cap for each cell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.cuts.mechanisms.grid import Grid
+from hushgraph.errors import InputError
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.person.capped import CappedTies
+from hushgraph.mechanisms.person.climb import choose_cap
+from hushgraph.mechanisms.person.counts import release_capped
+from hushgraph.mechanisms.person.noise import GridNoise
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.results.capped import CappedEstimate, CappedTable
+
+_CLIMB_SHARE, _HEADROOM = Fraction(1, 4), 6
+# With fewer people than this times groups²/ε, a table is off by half of all ties, or more.
+_PEOPLE_NEEDED = 30
+
+
+def weight_grid(max_weight: float | None) -> Grid:
+    """Steps so fine that rounding to them is small beside the solver's tolerance."""
+    return Grid.of(max_weight, Fraction(1), 2**16)
+
+
+def require_enough_people(sizes: Sequence[int], epsilon: Fraction) -> None:
+    """Refuse a table of groups of these public sizes, if it would be all noise."""
+    people, groups = sum(sizes), len(sizes)
+    fitting = math.isqrt(math.floor(people * epsilon / _PEOPLE_NEEDED))
+    if groups > fitting:
+        way_out = "Not even 2 groups would work. Raise"
+        if fitting > 1:
+            way_out = (
+                f"At most {fitting} groups would work, and fewer work better. Merge some, raise"
+            )
+        raise InputError(
+            f"With each person protected, a table of {groups:,} groups among {people:,} people "
+            f"would be all noise at ε={float(epsilon):g}. {way_out} its ε to "
+            f"{math.ceil(_PEOPLE_NEEDED * groups**2 / people):,}, or protect each tie instead."
+        )
+
+
+def capped_table(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    names: tuple[Hashable, ...],
+    group_of: Ints,
+    max_degree: int | None = None,
+    max_weight: float | None = None,
+) -> CappedTable:
+    """Release each cell as a capped count of its own. Group ``len(names)`` is left out.
+
+    Privacy
+    -------
+    Pure ``epsilon``. A cell's figures depend on its own ties alone, so a person in group a moves
+    only the cells of row a. Unless the cap is given, each cell chooses one, at an equal part of a
+    share of ε. The rest is then split by those caps, which are public by now, so that no row's
+    parts add up to more than all of it. Weights are rounded as in `Grid.steps`.
+    """
+    grid, groups = weight_grid(max_weight), len(names)
+    sizes = np.bincount(group_of, minlength=groups).tolist()
+    cells = cell_ties(graph, group_of, groups, grid.steps(graph, source))
+    caps, share = np.zeros((groups, groups), dtype=np.int64), epsilon * _CLIMB_SHARE
+    for (row, column), ties in cells.items():
+        partners = max(sizes[row], sizes[column]) - (row == column)
+        cap = grid.top * min(partners, max_degree or partners)
+        if max_degree is None:
+            own = source.child("cap", row, column)
+            cap = choose_cap(ties, share / groups, own, headroom=_HEADROOM, most=cap, unit=grid.top)
+        caps[row, column] = caps[column, row] = cap
+    parts, rest = row_parts(caps), epsilon - share if max_degree is None else epsilon
+    whole = int(parts.sum(axis=1).max())
+    estimates = {}
+    for (row, column), ties in cells.items():
+        noise = GridNoise.of(rest * Fraction(int(parts[row, column]), whole))
+        own, cap = source.child("cell", row, column), int(caps[row, column])
+        estimates[row, column] = estimates[column, row] = release_capped(
+            ties, cap, noise, own, privacy, "", grid.step
+        )
+    values, errors = np.empty((2, groups, groups))
+    for cell, estimate in estimates.items():
+        values[cell], errors[cell] = estimate.value, estimate.std_error
+    shown = caps.astype(np.float64) * grid.step
+    note = _note(shown, "ties" if max_weight is None else "in weight")
+    width = partial(_half_width, estimates)
+    return CappedTable(names, values, errors, privacy, note, width, caps=shown)
+
+
+def cell_ties(
+    graph: Graph, group_of: Ints, groups: int, weights: Ints
+) -> dict[tuple[int, int], CappedTies]:
+    """The ties of each unordered cell, among the people of its two groups alone."""
+    by_group = np.argsort(group_of, kind="stable")
+    starts = np.searchsorted(group_of[by_group], np.arange(groups + 2))
+    place = np.empty(graph.size, dtype=np.int32)
+    place[by_group] = np.arange(graph.size) - starts[group_of[by_group]]
+    swapped = group_of[graph.low] > group_of[graph.high]
+    first = np.where(swapped, graph.high, graph.low)
+    second = np.where(swapped, graph.low, graph.high)
+    keys = group_of[first].astype(np.int64) * (groups + 1) + group_of[second]
+    order = np.argsort(keys, kind="stable")
+    ends = np.searchsorted(keys[order], np.arange((groups + 1) ** 2 + 1))
+    sizes, cells = np.diff(starts).tolist(), {}
+    for row, column in zip(*(side.tolist() for side in np.triu_indices(groups)), strict=True):
+        key, offset = row * (groups + 1) + column, 0 if row == column else sizes[row]
+        ties = order[ends[key] : ends[key + 1]]
+        cells[row, column] = CappedTies(
+            offset + sizes[column], place[first[ties]], offset + place[second[ties]], weights[ties]
+        )
+    return cells
+
+
+def row_parts(caps: Ints) -> Ints:
+    """Symmetric whole numbers whose rows have like sums, and that grow as the caps' square roots.
+
+    Parts of ε in these proportions make the sum of the cells' errors about the least.
+    """
+    parts = np.sqrt(np.maximum(caps, 1))
+    for _ in range(20):
+        roots = np.sqrt(parts.sum(axis=1))
+        parts /= np.outer(roots, roots)
+    return np.ceil(parts * 2**20).astype(np.int64)
+
+
+def _note(caps: Floats, what: str) -> str:
+    least, most = (f"{cap:,.15g}" for cap in (caps.min(), caps.max()))
+    return (
+        f"The cap is {most if least == most else f'from {least} to {most}'} {what} for each person "
+        "in each cell. People over it count only up to it, so a whole cell may be higher. The "
+        "errors and the intervals are those of the capped cells."
+    )
+
+
+def _half_width(
+    estimates: dict[tuple[int, int], CappedEstimate], row: int, column: int, level: float
+) -> float:
+    return estimates[row, column].interval(level)[1] - estimates[row, column].value
