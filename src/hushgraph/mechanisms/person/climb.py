@@ -15,6 +15,7 @@ from hushgraph.tasks import with_progress
 
 _MOST_TIES = 2**31  # more than a graph can hold people
 _FEWEST_PEOPLE = 100  # at ε = 1
+_FULL_HEADROOM_UNTIL = Fraction(2, 5)
 _STEPS = 2**14  # of noise, in one sensitivity
 # These are in units of 1/ε. A threshold that rises makes a climb far past the top rare.
 _FIRST_THRESHOLD, _RISE, _LEAST_SIGNAL = 2, Fraction(2, 5), 5
@@ -47,7 +48,8 @@ def choose_cap(
 ) -> int:
     """Climb by 1, 2, 4, … units to a rung that few people are over, and add ``headroom`` to it.
 
-    The cap is that rung times ``headroom``, but no more than ``most``.
+    The cap is that rung times ``headroom``, but no more than ``most``. At a large ε the climb
+    stops nearer the top, and the headroom shrinks.
 
     With f the capped count, the question at rung D is the lesser of two numbers. The first is the
     largest (f(E) − f(D))/(E + D) for a rung E from D on: at least so many people must change their
@@ -64,6 +66,8 @@ def choose_cap(
     ever rise in this argument, so they can be geometric. Their scales are 2Δ/ε and 4Δ/ε, so each
     shift costs ε/2. Bounds only save time: the rung is the one that exact questions would give.
     """
+    needed = min(float(_FULL_HEADROOM_UNTIL / epsilon) ** (1 / 3), 1)
+    headroom = 1 + Fraction(math.ceil(4 * (headroom - 1) * needed), 4)
     step = (1 + TOLERANCE) / _STEPS
     rungs = max(math.ceil(Fraction(most, unit) / headroom) - 1, 0).bit_length()
     shared = int(floor_scaled(2 * _STEPS / epsilon, 1, source)[0])

@@ -16,7 +16,7 @@ from hushgraph.results.capped import CappedEstimate
 
 _CLIMB_SHARE = Fraction(2, 5)
 # The climb stops where some dozens of people are over. The best cap is so many times higher.
-_TIES_HEADROOM, _TRIANGLES_HEADROOM = 3, 5
+_TIES_HEADROOM, _TRIANGLES_HEADROOM = 3, 6
 
 
 def capped_edges(
