@@ -39,7 +39,8 @@ def test_names_are_distinct():
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.pair], ids=lambda case: case.name)
-def test_each_pair_differs_in_one_tie(case):
+def test_each_pair_differs_in_one_tie_or_one_person(case):
     first, second = map(pair_weights, case.pair)
-    assert len(first.keys() ^ second.keys()) == 1
+    changed = first.keys() ^ second.keys()
+    assert len(changed) == 1 if case.protect == "tie" else set.intersection(*map(set, changed))
     assert case.pair[0].nodes == case.pair[1].nodes or case.pair[0].node_source == "private"

@@ -51,7 +51,12 @@ def load(cache, *given, original=_Cache.load_overload):
     return original(cache, *given)
 
 _Cache.load_overload, release = load, partial(hg.release_cuts, delta=1e-6)
+halves = {node: node % 2 for node in graph.nodes}
 for job in [
+    partial(hg.group_table, groups=halves, protect="person", max_weight=3, max_degree=1),
+    partial(hg.answer_cuts, sets=[range(100)], protect="person"),
+    partial(hg.summary, protect="person"),
+    partial(hg.summary, protect="person", max_degree=3),
     partial(hg.report, groups=dict.fromkeys(graph.nodes, "all")),
     partial(hg.triangles, model="local", rounds=1),
     partial(hg.triangles, model="local", rounds=2),

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from hushgraph.auditing.empirical import MAX_TRIALS, MIN_TRIALS, Audit, audit_pair
-from hushgraph.auditing.pair_search import SIZES, search_pairs
+from hushgraph.auditing.pair_search import SPACES, search_pairs
 from hushgraph.errors import InputError, check_confidence, check_whole
 from hushgraph.evaluation.own_protocols import (
     OneRoundProtocol,
@@ -19,6 +19,7 @@ from hushgraph.evaluation.own_protocols import (
 )
 from hushgraph.graph.model import Graph, check_graph
 from hushgraph.privacy.guarantee import Amount, exact_delta
+from hushgraph.privacy.units import Protect, check_protect
 
 _MOST_NODES = 10_000
 
@@ -32,6 +33,7 @@ def audit(
     *,
     confidence: float = 0.99,
     sizes: Iterable[int] | None = None,
+    protect: Protect = "tie",
 ) -> Audit:
     """Bound from below the ε of a randomized function, by telling two inputs apart.
 
@@ -56,7 +58,10 @@ def audit(
     confidence
         The probability that the bound is no more than the true ε.
     sizes
-        The numbers of nodes to search: by default 3, 4, 5, 6 and 40.
+        The numbers of nodes to search: by default 3, 4, 5, 6 and 40, or for a person 3, 4, 5, 40
+        and 200.
+    protect
+        What the graphs of a search differ in: one "tie", or any ties of one "person".
 
     Returns
     -------
@@ -82,9 +87,12 @@ def audit(
     run = observer(run)
     check_whole("trials", trials, MIN_TRIALS, MAX_TRIALS)
     check_confidence(confidence)
+    check_protect(protect)
     slack = float(exact_delta(delta))
     if graph_a is ... and graph_b is ...:
-        return search_pairs(run, _checked_sizes(sizes), trials, slack, confidence)
+        space = SPACES[protect]
+        space = space if sizes is None else space._replace(sizes=_checked_sizes(sizes))
+        return search_pairs(run, space, trials, slack, confidence)
     if graph_a is ... or graph_b is ... or sizes is not None:
         raise InputError("Give two neighbouring inputs and no sizes, or no input, for a search.")
     return audit_pair(run, (graph_a, graph_b), trials, slack, confidence)
@@ -110,9 +118,7 @@ def _transcript(protocol: OneRoundProtocol, graph: Graph) -> dict[str, Any]:
     return {"reports": reports, "estimate": protocol.estimate(reports)}
 
 
-def _checked_sizes(sizes: Iterable[int] | None) -> list[int]:
-    if sizes is None:
-        return list(SIZES)
+def _checked_sizes(sizes: Iterable[int]) -> list[int]:
     if not isinstance(sizes, Iterable) or not (listed := list(sizes)):
         raise InputError(f"sizes must list numbers of nodes, not {sizes!r}. Try [4, 5].")
     for size in listed:

@@ -15,6 +15,7 @@ from hushgraph.auditing.neighbours import Pair
 from hushgraph.errors import check_confidence
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import Protect
 
 QUICK_TRIALS, FULL_TRIALS = 1000, 20_000
 EPSILON = Fraction(1)
@@ -33,6 +34,7 @@ class Case:
     epsilon: float | None = float(EPSILON)
     delta: float = 0.0
     sizes: Sequence[int] | None = None
+    protect: Protect = "tie"
 
     def claim(self) -> dict[str, Any]:
         """The name and the claim, for JSON."""
@@ -50,6 +52,7 @@ class Case:
             self.delta,
             confidence=confidence,
             sizes=self.sizes,
+            protect=self.protect,
         )
 
 
@@ -72,7 +75,14 @@ def public(
         result = function(graph, *arguments, epsilon=epsilon, insecure_seed=seed, **options)
         return see(result) if see else result
 
-    return Case(name, pair, observe, float(epsilon), options.get("delta", 0.0))
+    return Case(
+        name,
+        pair,
+        observe,
+        float(epsilon),
+        options.get("delta", 0.0),
+        protect=options.get("protect", "tie"),
+    )
 
 
 def audit_cases(

@@ -45,7 +45,7 @@ class Audit:
     hits_a: int
     hits_b: int
     pair: Pair | None = None
-    """The graphs that a search found: one without a tie, and one with it."""
+    """The graphs that a search found: they differ in one tie, or in those of one person."""
     pairs_tried: int = 1
     failed_sizes: tuple[int, ...] = ()
     """The numbers of nodes that a search left out, since the function always raised there."""

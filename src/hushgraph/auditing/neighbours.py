@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +20,7 @@ from hushgraph.roster import Roster
 Pair: TypeAlias = tuple[Graph, Graph]
 
 FIRST, SECOND = 0, 1
+_MOST_LISTED = 15
 
 
 def around(graph: Graph, first: Hashable, second: Hashable) -> Pair:
@@ -41,21 +42,42 @@ def without_and_with(
 
 
 def ties_of(pair: Pair) -> dict[str, Any]:
-    """The size, the ties that both graphs have, and the tie that only the second has."""
-    both, second = (set(zip(g.low.tolist(), g.high.tolist(), strict=True)) for g in pair)
-    (tie,) = second - both
-    return {"size": pair[0].size, "ties": sorted(map(list, both)), "tie": list(tie)}
+    """The size, the ties that both graphs have, and the tie that only the second has.
+
+    Where they differ in more, it is the person instead, with the contacts that only each has.
+    """
+    first, second = (set(zip(g.low.tolist(), g.high.tolist(), strict=True)) for g in pair)
+    shared = {"size": pair[0].size, "ties": sorted(map(list, first & second))}
+    if len(changed := first ^ second) == 1 and first < second:
+        return {**shared, "tie": list(*changed)}
+    person = min(set.intersection(*map(set, changed)))
+    contacts = [sorted(sum(tie) - person for tie in own & changed) for own in (first, second)]
+    return {**shared, "person": person, "contacts": contacts}
 
 
 def describe(pair: Pair) -> str:
-    """The pair in words, with a node's long run of ties cut short."""
-    size, ties, (first, second) = ties_of(pair).values()
-    words = []
+    """The pair in words."""
+    return in_words(ties_of(pair))
+
+
+def in_words(found: Mapping[str, Any]) -> str:
+    """What `ties_of` gives, with long lists cut short."""
+    ties, words = found["ties"], []
     for _, run in itertools.groupby(enumerate(ties), lambda at: (at[1][0], at[1][1] - at[0])):
         names = [f"{low}-{high}" for _, (low, high) in run]
         words += [f"{names[0]} to {names[-1]}"] if len(names) > 5 else names
-    others = f"the tie{'s' * (len(ties) > 1)} {', '.join(words)}" if ties else "no other tie"
-    return f"{size:,} nodes with {others}, without and with the tie {first}-{second}"
+    others = f"the tie{'s' * (len(ties) > 1)} {_listed(words)}" if ties else "no other tie"
+    if "tie" in found:
+        change = "without and with the tie {}-{}".format(*found["tie"])
+    else:
+        before, after = (_listed(contacts) or "nobody" for contacts in found["contacts"])
+        change = f"where {found['person']} is first tied to {before}, and then to {after}"
+    return f"{found['size']:,} nodes with {others}, {change}"
+
+
+def _listed(items: Sequence[object]) -> str:
+    shown = items if len(items) <= _MOST_LISTED else [*items[:4], "…", items[-1]]
+    return ", ".join(map(str, shown))
 
 
 def lone_tie(size: int = 6) -> Pair:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from hushgraph.arrays import Floats
-from hushgraph.auditing import neighbours
+from hushgraph.auditing import neighbours, person_pairs
 from hushgraph.auditing.digits import lowest_bit
 from hushgraph.auditing.empirical import MIN_TRIALS, Audit, audit_pair, paired_runs, sample_of
 from hushgraph.auditing.neighbours import Pair
@@ -20,16 +21,31 @@ from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.system.workers import with_progress
 
-SIZES = (3, 4, 5, 6, 40)
 _LEAST_RUNS = 32
 _HEATS = (2.5, 1.25)  # the runs in each, as a multiple of the trials
 _FINALISTS, _PAIRS_FOR_A_PLACE = 8, 14
 _SHARE_OF_A_FINALIST = 0.2
 
 
+class Space(NamedTuple):
+    """The neighbours under one unit of privacy."""
+
+    sizes: Sequence[int]
+    """The numbers of nodes that are searched by default."""
+    candidates: Callable[[Sequence[int]], Iterator[Pair]]
+    widest: Callable[[int], Pair]
+    """The pair of a size that moves common statistics the most."""
+
+
+SPACES = {
+    "tie": Space((3, 4, 5, 6, 40), candidates, neighbours.shared_neighbours),
+    "person": Space((3, 4, 5, 40, 200), person_pairs.candidates, person_pairs.hub_of_clique),
+}
+
+
 def search_pairs(
     function: Callable[[Graph], object],
-    sizes: Sequence[int],
+    space: Space,
     trials: int,
     delta: float,
     confidence: float,
@@ -39,7 +55,7 @@ def search_pairs(
     Those few share the risk, so the largest of their bounds holds at the stated confidence.
     """
     run = _Guarded(function)
-    pairs = _workable(run, sizes, max(int(_HEATS[0] * trials) // _LEAST_RUNS, _LEAST_RUNS))
+    pairs = _workable(run, space, max(int(_HEATS[0] * trials) // _LEAST_RUNS, _LEAST_RUNS))
     working, tried = {pair[0].size for pair in pairs}, len(pairs)
     kept = max(tried // _PAIRS_FOR_A_PLACE, 2 * _FINALISTS), _FINALISTS
     for budget, places in zip(_HEATS, kept, strict=True):
@@ -49,15 +65,15 @@ def search_pairs(
     chosen = _best_of_two_kinds(finalists)
     if (largest := max(working)) > MOST_FOR_ALL_SHAPES:
         # Too little noise for a large sensitivity may be too faint to win a heat.
-        chosen.append(neighbours.shared_neighbours(largest))
-    chosen = list({neighbours.describe(pair): pair for pair in chosen}.values())
+        chosen.append(space.widest(largest))
+    chosen = list({str(neighbours.ties_of(pair)): pair for pair in chosen}.values())
     each = 1 - (1 - confidence) / len(chosen)
     found = [_audited(run, pair, trials, delta, each) for pair in chosen]
     return dataclasses.replace(
         max(found, key=lambda audit: audit.epsilon_lower_bound),
         confidence=confidence,
         pairs_tried=tried,
-        failed_sizes=tuple(sorted(set(sizes) & run.failed_sizes - working)),
+        failed_sizes=tuple(sorted(set(space.sizes) & run.failed_sizes - working)),
     )
 
 
@@ -83,15 +99,15 @@ class _Guarded:
         return self.error is None
 
 
-def _workable(run: _Guarded, sizes: Sequence[int], most: int) -> list[Pair]:
+def _workable(run: _Guarded, space: Space, most: int) -> list[Pair]:
     """The first pairs on which the function does not just fail."""
-    usable = (pair for pair in candidates(sizes) if any(map(run.works_on, pair)))
+    usable = (pair for pair in space.candidates(space.sizes) if any(map(run.works_on, pair)))
     if pairs := list(itertools.islice(usable, most)):
         return pairs
     raise InputError(
-        f"The function failed on every graph of {', '.join(map(str, sizes))} nodes, last with "
-        f"{type(run.error).__name__}: {run.error}. If it needs another size, give --size "
-        "(sizes=). If it needs other labels, give --graph and --tie (two graphs, in Python)."
+        f"The function failed on every graph of {', '.join(map(str, space.sizes))} nodes, "
+        f"last with {type(run.error).__name__}: {run.error}. If it needs another size, give "
+        "--size (sizes=). If it needs other labels, give --graph and --tie (two graphs, in Python)."
     ) from run.error
 
 

@@ -15,11 +15,13 @@ import hushgraph as hg
 from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
+from hushgraph.auditing.person_cases import PERSON_CASES
 from hushgraph.auditing.statistic_cases import STATISTIC_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import TIE
 
 
 def release(method: str, pair: Pair, variant: str = "", **options: Any) -> Case:
@@ -54,6 +56,7 @@ _CROSSING = [[FIRST], [SECOND]]
 
 CASES = [
     *STATISTIC_CASES,
+    *PERSON_CASES,
     public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),
@@ -84,9 +87,11 @@ CASES = [
 
 CASES += [
     public(f"{name}/{model}", None, model=model)
+    if unit == TIE
+    else public(f"{name}/{unit.protect}", None, model=model, protect=unit.protect)
     for name in CATALOG
     if not any(case.name.startswith(f"{name}/") for case in CASES)
-    for _, model in find_statistic(name).plans
+    for unit, model in find_statistic(name).plans
 ]
 
 

@@ -75,6 +75,7 @@ def answer_rows(
     return [
         {**name, "value": answer.value, "std_error": answer.std_error, "interval": interval}
         | ({} if answer.std_error >= 0 else {"std_error": None, "interval": None})
+        | ({} if answer.cap is None else {"cap": answer.cap})
         for name, answer, interval in zip(names, answers, intervals, strict=True)
     ]
 
@@ -85,6 +86,8 @@ def show_rows(
     """Print rows, then their guarantee. With CSV that goes to standard error."""
     for row in rows:
         row["low"], row["high"] = row.pop("interval") or (None, None)
+        if "cap" in row:
+            row["cap"] = row.pop("cap")
     notes = [sample.note] if sample.note else []
     if rows[0]["low"] is not None:
         notes.append(f"Low to high: 95% intervals{' that all hold at once' if joint else ''}.")
@@ -93,6 +96,6 @@ def show_rows(
         print_csv(rows)
     else:
         spec = "z,.0f" if sample.privacy.max_weight is None else f"z,.{sample.decimals}f"
-        print_table(rows, dict.fromkeys(["value", "low", "high"], spec))
+        print_table(rows, dict.fromkeys(["value", "low", "high", "cap"], spec))
         print()
     print(*notes, sep="\n", file=sys.stderr if style == "csv" else sys.stdout)

@@ -2,8 +2,9 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -43,6 +44,14 @@ def audit(
         tuple[str, str] | None,
         typer.Option(metavar="A B", help="The tie to take out and put in."),
     ] = None,
+    protect: Annotated[
+        Literal["tie", "person"] | None,
+        typer.Option(help="The unit that your function claims, or of ours to audit."),
+    ] = None,
+    person: Annotated[
+        str | None,
+        typer.Option(metavar="A", help="With --graph: whose ties to take out and put in."),
+    ] = None,
     sizes: Annotated[
         list[int] | None,
         typer.Option(
@@ -60,17 +69,23 @@ def audit(
     from hushgraph.privacy.guarantee import exact_epsilon
 
     own = [name for name in names or () if ":" in name]
-    if not own and (epsilon is not None or delta or graph or tie or sizes):
+    if not own and (epsilon is not None or delta or graph or tie or person or sizes):
         raise InputError(
-            "--epsilon, --delta, --graph, --tie and --size describe a function of your own. Name "
-            "it as module:function, or leave them out to audit ours at their registered claims."
+            "--epsilon, --delta, --graph, --tie, --person and --size describe a function of your "
+            "own. Name it as module:function, or leave them out to audit ours at their registered "
+            "claims."
         )
-    if sizes and (graph or tie):
+    if sizes and (graph or tie or person):
         raise InputError("--size is for a search, and --graph and --tie name one pair. Give one.")
     claim = None if epsilon is None else float(exact_epsilon(epsilon))
     with redirect_stdout(sys.stderr):  # the function may print
         cases: list[Case] = find_cases([n for n in names if n not in own] if names else None)
-        cases += [_own_case(name, _pair(graph, tie), claim, delta, sizes) for name in own]
+        cases = [case for case in cases if protect in (None, case.protect)]
+        for name in own:
+            case = _own_case(name, _pair(graph, tie, person), claim, delta, sizes)
+            cases.append(replace(case, protect=protect or "tie"))
+        if not cases:
+            raise InputError(f"None of those protects a {protect}. See `hushgraph audit --list`.")
         if list_only:
             rows = [case.claim() for case in cases]
         else:
@@ -97,15 +112,20 @@ def audit(
 
 
 def _print_search(row: dict[str, Any]) -> None:
-    from hushgraph.auditing.neighbours import describe, without_and_with
+    from hushgraph.auditing.neighbours import in_words
 
     if not row["pair"]:
         return
+    first, second = (
+        ("without that tie", "with it")
+        if "tie" in row["pair"]
+        else ("on the first", "on the second")
+    )
     fields = {
         "searched": f"{row['pairs_tried']:,} pairs of graphs, for {row['mechanism']}",
-        "worst pair": describe(without_and_with(**row["pair"])),
-        "test passed": f"in {row['hits_a']:,} of {row['held_out']:,} fresh runs without that tie, "
-        f"and {row['hits_b']:,} with it",
+        "worst pair": in_words(row["pair"]),
+        "test passed": f"in {row['hits_a']:,} of {row['held_out']:,} fresh runs {first}, "
+        f"and {row['hits_b']:,} {second}",
     }
     if row["failed_sizes"]:
         sizes = ", ".join(map(str, row["failed_sizes"]))
@@ -127,12 +147,19 @@ def _own_case(
     return Case(name, pair, lambda graph, _: run(graph), epsilon, delta, sizes or None)
 
 
-def _pair(path: Path | None, tie: tuple[str, str] | None) -> "Pair | None":
+def _pair(path: Path | None, tie: tuple[str, str] | None, person: str | None) -> "Pair | None":
+    from hushgraph.auditing import person_pairs
     from hushgraph.auditing.neighbours import around, shared_neighbours
     from hushgraph.graph.reading import read_graph
 
+    if person is not None:
+        if tie or not path:
+            raise InputError("--person needs --graph, and goes without --tie.")
+        return person_pairs.around(read_graph(path, nodes="public"), person)
     if path and not tie:
-        raise InputError("--graph needs --tie A B, the two nodes whose tie is to be hidden.")
+        raise InputError(
+            "--graph needs --tie A B, the two nodes whose tie is to be hidden, or --person A."
+        )
     if not tie:
         return None
     graph = read_graph(path, nodes="public") if path else shared_neighbours()[0]

@@ -1,7 +1,7 @@
 """`hushgraph budget create` and `show`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -21,12 +21,16 @@ def create(
     file: File,
     epsilon: Annotated[float, typer.Option(help="All that may ever be spent on the graph.")],
     delta: Annotated[float, typer.Option(help="Likewise, for the methods that need δ.")] = 0.0,
+    protect: Annotated[
+        Literal["tie", "person"],
+        typer.Option(help="person: refuse every spend that would protect only each tie."),
+    ] = "tie",
     as_json: JsonFlag = False,
 ) -> None:
     """Start a budget. Pass its file to the other commands as --ledger."""
     from hushgraph.privacy.ledger import Ledger
 
-    Ledger.create(file, epsilon=epsilon, delta=delta)
+    Ledger.create(file, epsilon=epsilon, delta=delta, protect=protect)
     show(file, as_json)
 
 
@@ -42,12 +46,13 @@ def show(file: File, as_json: JsonFlag = False) -> None:
         for spend in statement.spends
     ]
     if as_json:
-        print_json({**{name: _floats(cost) for name, cost in sums.items()}, "spends": spends})
+        amounts = {name: _floats(cost) for name, cost in sums.items()}
+        print_json({**amounts, "protect": statement.protect, "spends": spends})
         return
     if spends:
         print_table(spends, {"epsilon": "g", "delta": "g"})
         print()
-    print_fields(sums)
+    print_fields({"protects": f"any one {statement.protect}", **sums})
 
 
 def _floats(cost: "Cost") -> dict[str, float]:

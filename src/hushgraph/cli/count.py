@@ -10,7 +10,14 @@ import typer
 import hushgraph
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload
+from hushgraph.cli.options import (
+    ClusterAddress,
+    Epsilon,
+    LedgerFile,
+    MaxDegree,
+    MaxDownload,
+    ProtectOption,
+)
 from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
 from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
 from hushgraph.cli.tables import print_table
@@ -30,6 +37,8 @@ def count(
     statistic: Annotated[str, typer.Argument(metavar="STATISTIC", help=listed(CATALOG))],
     source: GraphInput,
     epsilon: Epsilon,
+    protect: ProtectOption = "tie",
+    max_degree: MaxDegree = None,
     model: ModelOption = "central",
     k: Annotated[int | None, typer.Option(help="The ties in a star: 2 (the default) to 8.")] = None,
     rounds: Annotated[
@@ -53,9 +62,20 @@ def count(
     name = statistic_name(statistic)
     function = getattr(hushgraph, name)
     options = _own_options(
-        function, k=k, rounds=rounds, max_download=max_download, method=method, cluster=cluster
+        function,
+        k=k,
+        rounds=rounds,
+        max_download=max_download,
+        method=method,
+        cluster=cluster,
+        max_degree=max_degree,
     )
     exact_epsilon(epsilon)
+    if protect == "person" and source.nodes == "private" and source.max_recipients is not None:
+        raise InputError(
+            "--max-recipients would show whether someone is in the data: one more name can drop "
+            "a whole message, with other people's ties. Leave it out, or give a roster."
+        )
     check_csv(out, overwrite, source, ledger)
     title = f"{k or 2}-stars" if name == "stars" else listed([name])
     with Delivery(ledger, out, overwrite) as delivery:
@@ -65,7 +85,9 @@ def count(
             a_row = 64 if out or as_json else printed
             whole_text = 0 if out and not as_json else 3 * text
             delivery.expect(stored=text, memory=a_row * graph.size + whole_text)
-        result = function(graph, epsilon=epsilon, model=model, ledger=delivery, **options)
+        result = function(
+            graph, epsilon=epsilon, protect=protect, model=model, ledger=delivery, **options
+        )
         delivery.hand_over(
             result,
             lambda file: write_csv(file, _columns(title, result)),
@@ -90,7 +112,13 @@ def _columns(name: str, result: "Estimate | Tabular") -> dict[str, Any]:
     if not isinstance(result, Estimate):
         return result.columns()
     low, high = result.interval()
-    row = {"value": result.value, "std_error": result.std_error, "low": low, "high": high}
+    row: dict[str, Any] = {
+        "value": result.value,
+        "std_error": result.std_error,
+        "low": low,
+        "high": high,
+    }
+    row |= {} if result.cap is None else {"cap": result.cap, "note": result.note}
     return {key: [value] for key, value in {"statistic": name, **row}.items()}
 
 

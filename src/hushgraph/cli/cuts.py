@@ -17,7 +17,7 @@ from hushgraph.cli.answers import (
     show_table,
 )
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile
+from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDegree, ProtectOption
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import CsvFlag
 
@@ -37,6 +37,8 @@ def table(
         Path, typer.Option(metavar="FILE", help="Each person's label and group. It is the roster.")
     ],
     epsilon: Epsilon,
+    protect: ProtectOption = "tie",
+    max_degree: MaxDegree = None,
     group_column: GroupColumn = None,
     max_weight: MaxWeight = None,
     joint: JointFlag = False,
@@ -61,7 +63,13 @@ def table(
         graph = source.load_for_cuts(assigned, max_weight)
         expect_table(delivery, assigned)
         result = group_table(
-            graph, assigned, epsilon=epsilon, max_weight=max_weight, ledger=delivery
+            graph,
+            assigned,
+            epsilon=epsilon,
+            protect=protect,
+            max_degree=max_degree,
+            max_weight=max_weight,
+            ledger=delivery,
         )
         delivery.hand_over(
             result, partial(draw_table, result, plot), lambda _: show_table(result, style, joint)
@@ -73,6 +81,9 @@ def release(
     source: GraphInput,
     epsilon: Epsilon,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the release.")],
+    protect: Annotated[
+        Literal["tie", "person"], typer.Option(help="A release can hide only each tie.")
+    ] = "tie",
     method: Annotated[
         str,
         typer.Option(
@@ -127,6 +138,7 @@ def release(
         made = release_cuts(
             graph,
             epsilon=epsilon,
+            protect=protect,
             delta=delta,
             method=method,
             max_weight=max_weight,

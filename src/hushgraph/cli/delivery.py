@@ -35,6 +35,7 @@ class Delivery:
     def __init__(self, ledger: Path | None, out: Path | None, overwrite: bool) -> None:
         _require_stdout()
         self._ledger, self._out, self._overwrite = open_ledger(ledger), out, overwrite
+        self.protect = self._ledger.protect if self._ledger else "tie"
         self._stored: float = _LEAST_STORED
         self._memory: float = _LEAST_MEMORY
         self._room = ExitStack()
@@ -61,7 +62,7 @@ class Delivery:
         self._stored += stored
         self._memory += memory
 
-    def spend(self, what: str, epsilon: Fraction, delta: Fraction) -> None:
+    def spend(self, what: str, epsilon: Fraction, delta: Fraction, protect: str = "tie") -> None:
         """Take the room that is expected, and pay."""
         require_bytes("Showing the result", self._memory)
         if self._out:
@@ -73,7 +74,7 @@ class Delivery:
                     "Nothing was spent. Make room, or name a file on another disk."
                 ) from None
         if self._ledger:
-            self._ledger.spend(what, epsilon, delta)
+            self._ledger.spend(what, epsilon, delta, protect=protect)
         self._spent = Cost(epsilon, delta)
 
     def hand_over(self, result: Any, write: Writer, show: Callable[[Path | None], object]) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from hushgraph.cli.answers import check_output
 from hushgraph.cli.graph_options import GraphInput, reads_graph
+from hushgraph.cli.options import MaxDegree, ProtectOption
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.cli.tables import CsvFlag, Rows, print_csv, print_table
 from hushgraph.errors import InputError
@@ -33,7 +34,14 @@ Seed = Annotated[int, typer.Option(min=0, help="Makes the runs repeatable.")]
 PlotFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw a plot, as PNG, SVG or PDF.")
 ]
-_FORMATS = {"epsilon": "g", "relative_rmse": ".2%", "coverage": ".0%", "width": ".1f"}
+_FORMATS = {
+    "epsilon": "g",
+    "relative_rmse": ".2%",
+    "coverage": ".0%",
+    "width": ".1f",
+    "median_error": ".2%",
+    "cap": ",.0f",
+}
 
 
 def graph_or_lookalike(
@@ -73,6 +81,8 @@ def statistic_command(statistic: str) -> Callable[..., None]:
         epsilon: Annotated[
             list[float] | None, typer.Option(help="Repeat for several.  [default: 0.5, 1, 2]")
         ] = None,
+        protect: ProtectOption = "tie",
+        max_degree: MaxDegree = None,
         protocol: Annotated[
             list[str] | None,
             typer.Option(
@@ -104,6 +114,8 @@ def statistic_command(statistic: str) -> Callable[..., None]:
                 epsilons=epsilon or (0.5, 1, 2),
                 max_downloads=max_download or (),
                 k=k,
+                protect=protect,
+                max_degree=max_degree,
                 trials=trials,
                 seed=seed,
             )

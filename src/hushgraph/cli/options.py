@@ -1,7 +1,7 @@
 """Options that the spending commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +10,17 @@ if TYPE_CHECKING:
 
 Epsilon = Annotated[
     float, typer.Option(help="The privacy loss to spend. Less is more private; 1 is common.")
+]
+ProtectOption = Annotated[
+    Literal["tie", "person"],
+    typer.Option(help="What to hide: any one tie, or all the ties of any one person."),
+]
+MaxDegree = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="With --protect person: a public cap on ties.  [default: chosen privately]",
+    ),
 ]
 MaxDownload = Annotated[
     int | None,

@@ -7,7 +7,7 @@ import typer
 
 from hushgraph.cli.answers import GroupColumn, OverwriteFlag, expect_table
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import Epsilon, LedgerFile
+from hushgraph.cli.options import Epsilon, LedgerFile, MaxDegree, ProtectOption
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ def report(
     ],
     epsilon: Epsilon,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
+    protect: ProtectOption = "tie",
+    max_degree: MaxDegree = None,
     title: Annotated[str, typer.Option(help="The page's heading.")] = "Network report",
     group_column: GroupColumn = None,
     overwrite: OverwriteFlag = False,
@@ -40,7 +42,15 @@ def report(
         assigned = source.read_groups(groups, group_column)
         graph = source.load_for_cuts(assigned)
         expect_table(delivery, assigned)
-        made = make_report(graph, assigned, epsilon=epsilon, title=title, ledger=delivery)
+        made = make_report(
+            graph,
+            assigned,
+            epsilon=epsilon,
+            protect=protect,
+            max_degree=max_degree,
+            title=title,
+            ledger=delivery,
+        )
         delivery.hand_over(
             made,
             lambda file: file.write(made.html().encode()),

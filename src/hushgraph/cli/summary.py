@@ -9,7 +9,14 @@ import typer
 
 from hushgraph.cli.answers import OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDownload
+from hushgraph.cli.options import (
+    ClusterAddress,
+    Epsilon,
+    LedgerFile,
+    MaxDegree,
+    MaxDownload,
+    ProtectOption,
+)
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.cli.tables import print_table, to_csv
 from hushgraph.errors import InputError
@@ -18,6 +25,10 @@ if TYPE_CHECKING:
     from hushgraph.results.summary import Summary
 
 _ROWS_AT_ONCE = 10_000
+_CAPPED = (
+    "People over a cap count only up to it, so the whole counts may be higher. The errors and the "
+    "intervals are those of the capped counts."
+)
 
 ModelOption = Annotated[
     Literal["central", "local"],
@@ -30,6 +41,8 @@ CsvFile = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write th
 def summary(
     source: GraphInput,
     epsilon: Epsilon,
+    protect: ProtectOption = "tie",
+    max_degree: MaxDegree = None,
     model: ModelOption = "central",
     max_download: MaxDownload = None,
     out: Annotated[
@@ -54,6 +67,8 @@ def summary(
         result = summarize(
             source.load(),
             epsilon=epsilon,
+            protect=protect,
+            max_degree=max_degree,
             model=model,
             max_download=max_download,
             cluster=cluster,
@@ -78,6 +93,9 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
             estimate.format, (estimate.value, estimate.std_error, *estimate.interval())
         )
         shown = {"value": value, "standard error": error, "95% interval": f"{low} to {high}"}
+        if estimate.cap is not None:
+            what = {"triangles": "triangles", "transitivity": None}.get(name, "ties")
+            shown["cap"] = f"{estimate.cap:,} {what}" if what else "both"
         rows.append({"statistic": "2-stars" if name == "stars" else name, **shown})
     print_table(rows)
     print()
@@ -91,9 +109,8 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
         ]
     )
     print()
-    for note in filter(
-        None, (result.triangles.note, result.stars.note, result.degree_distribution.note)
-    ):
+    notes = [result.triangles.note, result.stars.note] if result.edges.cap is None else [_CAPPED]
+    for note in filter(None, (*notes, result.degree_distribution.note)):
         print(note)
     print(f"Privacy: {result.privacy}")
 

@@ -23,7 +23,7 @@ from hushgraph.evaluation.own_protocols import (
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.catalog import find_statistic
 from hushgraph.mechanisms.plans import Request
-from hushgraph.mechanisms.releasing import make_plan
+from hushgraph.mechanisms.releasing import make_plan, planners_for
 from hushgraph.mechanisms.triangles.client import all_pair_bytes
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
@@ -54,19 +54,26 @@ def variant(name: str, **options: Any) -> Contender:
     return Contender(partial(getattr(hg, name), **options), traffic)
 
 
-def built_in(name: str, **options: Any) -> tuple[dict[str, Contender], dict[str, Contender]]:
+def built_in(
+    name: str, protect: str = "tie", max_degree: int | None = None, **options: Any
+) -> tuple[dict[str, Contender], dict[str, Contender]]:
     """The contenders that run by default, and those that run only when they are named."""
     statistic = find_statistic(name)
-    models = {model.value: {"model": model.value} for _, model in statistic.plans}
+    planners = planners_for(statistic.title, statistic.plans, protect, statistic.why_only_ties)
+    models = {model.value: {"model": model.value} for model in planners}
+    of_ties = protect == "tie"
+    # A statistic of one's own need not take either keyword.
+    unit: dict[str, Any] = {} if of_ties else {"protect": protect, "max_degree": max_degree}
     usual, others = (
-        {key: variant(name, **own, **options) for key, own in variants.items()}
-        for variants in (statistic.variants or models, models)
+        {key: variant(name, **own, **unit, **options) for key, own in variants.items()}
+        for variants in ((of_ties and statistic.variants) or models, models)
     )
-    if name == "triangles":
+    if name == "triangles" and of_ties:
         usual["imola-2022"] = Contender(_imola, _imola_traffic)
     if name in SUMMARY_PARTS and options.get("k", 2) == 2:
         others |= {
-            f"{model}-summary": Contender(partial(_of_summary, name, model)) for model in models
+            f"{model}-summary": Contender(partial(_of_summary, name, model, **unit))
+            for model in models
         }
     return usual, others
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hushgraph.errors import InputError, check_whole
+from hushgraph.evaluation.capped import capped_value, score_capped
 from hushgraph.evaluation.own_protocols import load_object
 from hushgraph.evaluation.protocols import (
     SUMMARY_PARTS,
@@ -23,6 +24,7 @@ from hushgraph.graph.model import Graph, check_graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic, statistic_name
 from hushgraph.privacy.guarantee import exact_epsilon
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import Protect
 from hushgraph.system.workers import with_progress
 
 MAX_TRIALS = 1_000_000
@@ -36,6 +38,8 @@ def evaluate(
     epsilons: Iterable[float] = (0.5, 1.0, 2.0),
     max_downloads: Iterable[int] = (),
     k: int | None = None,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     trials: int = 20,
     seed: int = 0,
 ) -> list[Row]:
@@ -60,6 +64,10 @@ def evaluate(
         Also run the two-round triangle count under each of these bounds.
     k
         For "stars", their size.
+    protect, max_degree
+        As for the statistic's own function. With "person" the errors are still taken against the
+        true value, and ``coverage`` against the capped one. Each row gains the median ``cap``, and
+        for a number the ``median_error`` as a share of the truth.
     trials, seed
         The runs for each row, and what makes our protocols' noise repeatable.
 
@@ -95,16 +103,23 @@ def evaluate(
     amounts = [float(exact_epsilon(value)) for value in epsilons]
     if k is not None and statistic != "stars":
         raise InputError("k is the size of a star. Evaluate stars, or leave it out.")
+    if max_degree is not None and protect != "person":
+        raise InputError("max_degree belongs with protect='person'. Set that, or leave it out.")
     if statistic == "summary":
-        models = _choose(*built_in("edges"), protocols, amounts)
-        shared = {"epsilons": amounts, "max_downloads": max_downloads}
+        models = _choose(*built_in("edges", protect), protocols, amounts)
+        shared = {
+            "epsilons": amounts,
+            "max_downloads": max_downloads,
+            "protect": protect,
+            "max_degree": max_degree,
+        }
         return _by_part(graph, list(models), **shared, trials=trials, seed=seed)
     target, options = find_statistic(statistic), {} if k is None else {"k": k}
     check_whole("trials", trials, 1, MAX_TRIALS)
-    chosen = _choose(*built_in(statistic, **options), protocols, amounts)
+    chosen = _choose(*built_in(statistic, protect, max_degree, **options), protocols, amounts)
     for bound in max_downloads:
-        if statistic != "triangles":
-            raise InputError("Download bounds can be evaluated for triangles only.")
+        if (statistic, protect) != ("triangles", "tie"):
+            raise InputError("Download bounds can be evaluated for triangles only, and for ties.")
         chosen[f"two-rounds ≤{bound:,} B"] = variant(statistic, model="local", max_download=bound)
     cells = [(name, epsilon) for name, own in chosen.items() for epsilon in own.epsilons or amounts]
     traffic = [chosen[name].traffic(graph, epsilon) or (None, None) for name, epsilon in cells]
@@ -122,7 +137,10 @@ def evaluate(
     for (name, epsilon), (sent, received) in zip(cells, traffic, strict=True):
         results, seconds = zip(*itertools.islice(runs_with_bar, trials), strict=True)
         row = {"protocol": name, "epsilon": epsilon, **score(results, truth)}
-        row |= {"bytes_sent": sent, "bytes_received": received}
+        if protect == "person":
+            row |= score_capped(results, truth, capped_value(graph, statistic, **options))
+        else:
+            row |= {"bytes_sent": sent, "bytes_received": received}
         rows.append({**row, "seconds": float(np.median(seconds))})
     return rows
 

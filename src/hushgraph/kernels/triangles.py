@@ -18,10 +18,10 @@ def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
     lists = lower_neighbours(degree_ranks(size, low, high), low, high)
-    return sum(workers.run(partial(_closed_pairs, *lists), _ranges(lists, workers), "Counting"))
+    return sum(workers.run(partial(_closed_pairs, *lists), row_ranges(lists, workers), "Counting"))
 
 
-def _ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
+def row_ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
     """Cut the rows into ranges of about as many members each."""
     count = max(len(lists.members) // 500_000, workers.threads if workers.is_remote else 1)
     shares = np.linspace(0, len(lists.members), count + 1)
@@ -55,7 +55,7 @@ def most_common_neighbours(size: int, low: Ints, high: Ints, workers: Workers = 
     # The hubs usually hold the answer, and then spare the other nodes their search.
     among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16)))
     search = partial(_largest_overlap, *lists, among_hubs)
-    return max(workers.run(search, _ranges(lists, workers), "Bounding the noise"))
+    return max(workers.run(search, row_ranges(lists, workers), "Bounding the noise"))
 
 
 @kernel

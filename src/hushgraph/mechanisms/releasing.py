@@ -17,7 +17,7 @@ from hushgraph.mechanisms.plans import Plan, Planner, Request
 from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model, exact_delta, exact_epsilon
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed, Randomness, check_seed
-from hushgraph.privacy.units import Unit
+from hushgraph.privacy.units import PERSON, Unit
 from hushgraph.roster import Roster
 from hushgraph.system.cluster import Cluster, workers_of
 from hushgraph.system.memory import require_bytes
@@ -27,12 +27,20 @@ Result = TypeVar("Result")
 Planners: TypeAlias = Mapping[tuple[Unit, Model], Planner]
 
 UNTRACKED = "Note: no ledger tracked this result. Each run spends ε again; {} keeps the sum."
+_WHY_NOT_LOCAL = (
+    " The local model can't protect a person: their ties are also on their contacts' lists, and "
+    "each of those contacts sends a report."
+)
 _TRIFLING_BYTES = 1 << 22  # an audit makes too many tiny runs to ask the system about each
 _MOST_TRIAL_NODES = 16
 
 
 class Budget(Protocol):
-    """What can be passed as ``ledger=``."""
+    """What can be passed as ``ledger=``.
+
+    It counts for ties, unless it has a ``protect`` of "person". Then `spend` is also told the unit
+    of each spend, as the keyword ``protect``.
+    """
 
     def spend(self, what: str, epsilon: Fraction, delta: Fraction) -> None:
         """Record a spend durably, or refuse it by raising."""
@@ -59,6 +67,7 @@ def release(
     cluster: Cluster = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
+    why_only_ties: str = "",
     **options: Any,
 ) -> Any:
     """Make the plan for a unit and a model, pay for it, and run it.
@@ -70,7 +79,7 @@ def release(
     amounts = exact_epsilon(epsilon), exact_delta(delta), max_weight
     hidden = graph.public_size is None
     request = Request(Roster(()) if hidden else graph.roster, *amounts, hidden, cluster is not None)
-    plan = make_plan(what, planners, request, protect, model, **options)
+    plan = make_plan(what, planners, request, protect, model, why_only_ties, **options)
     check_graph(graph, private_nodes=plan.hides_nodes)
     what = plan.title or what
     thread_count()  # refuses a bad setting while that is still free
@@ -78,7 +87,7 @@ def release(
     if ledger is not None and not hasattr(ledger, "spend"):
         raise InputError("ledger must be a Ledger. Open a file with hushgraph.Ledger(path).")
     secure = insecure_seed is None
-    about = plan.model.value, graph.node_source, plan.unit.max_weight, secure
+    about = plan.model.value, graph.node_source, plan.unit.max_weight, secure, plan.unit.protect
     privacy = Guarantee(float(plan.cost.epsilon), float(plan.cost.delta), *about)
     with workers_of(cluster) as workers:
         if ledger is not None:
@@ -88,11 +97,17 @@ def release(
         if ledger is not None:
             if isinstance(ledger, Recipient):
                 ledger.expect(stored=plan.stored(graph))
-            ledger.spend(what, *plan.cost)
+            _charge(ledger, what, plan.cost, plan.unit.protect)
         elif secure:
             _note_untracked()
         noise = Randomness.fresh() if insecure_seed is None else insecure_seed.next_stream()
         return plan.run(graph, Job(noise, privacy, workers))
+
+
+def _charge(ledger: Any, what: str, cost: Cost, protect: str) -> None:
+    """Pay. A budget of ties needs no unit, since what protects a person protects each tie too."""
+    of_ties = getattr(ledger, "protect", "tie") == "tie"
+    ledger.spend(what, *cost, **({} if of_ties else {"protect": protect}))
 
 
 def make_plan(
@@ -101,15 +116,14 @@ def make_plan(
     request: Request,
     protect: str = "tie",
     model: str = "central",
+    why_only_ties: str = "",
     **options: Any,
 ) -> Plan[Any]:
     """Refuse a unit, a model or an option that has no plan, and a plan that is not as asked."""
-    of_unit = {way: planner for (unit, way), planner in planners.items() if unit.protect == protect}
-    if not of_unit:
-        units = _either(unit.protect for unit, _ in planners)
-        raise InputError(f"For {what}, protect must be {units}, not {protect!r}.")
+    of_unit = planners_for(what, planners, protect, why_only_ties)
     if not isinstance(model, str) or model not in of_unit:
-        raise InputError(f"For {what}, model must be {_either(of_unit)}, not {model!r}.")
+        why = _WHY_NOT_LOCAL if (protect, model) == (PERSON.protect, Model.LOCAL) else ""
+        raise InputError(f"For {what}, model must be {_either(of_unit)}, not {model!r}.{why}")
     planner = of_unit[Model(model)]
     known = options_of(planner)
     given = {name: value for name, value in options.items() if name in known or value is not None}
@@ -119,12 +133,26 @@ def make_plan(
                 f"{name} belongs to the {takers[0]} model. Set model to {_either(takers)}, or "
                 "leave it out."
             )
+        if name in options_of(planners.get((PERSON, Model.CENTRAL), planner)):
+            raise InputError(f"{name} belongs with protect='person'. Set that, or leave it out.")
         raise InputError(f"{name} does not apply to {what} for any one {protect}. Leave it out.")
     plan = planner(request, **given)
     allowed = Cost(request.epsilon, request.delta)
     if (plan.unit.protect, plan.model) != (protect, model) or min(allowed.less(plan.cost)) < 0:
         raise AssertionError(f"The plan for {what} is not of the unit, model and cost asked for.")
     return plan
+
+
+def planners_for(
+    what: str, planners: Planners, protect: str, why_only_ties: str
+) -> dict[Model, Planner]:
+    """The planners for a unit, by model, or a refusal if it has none."""
+    of_unit = {way: planner for (unit, way), planner in planners.items() if unit.protect == protect}
+    if not of_unit:
+        units = _either(unit.protect for unit, _ in planners)
+        why = why_only_ties if protect == PERSON.protect else ""
+        raise InputError(f"For {what}, protect must be {units}, not {protect!r}. {why}".rstrip())
+    return of_unit
 
 
 @lru_cache(maxsize=256)

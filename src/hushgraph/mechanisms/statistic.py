@@ -15,6 +15,10 @@ from hushgraph.results.estimate import Estimate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+NAMES_PEOPLE = (
+    "It says something about each person by name, and noise that hid all of a person's ties would "
+    "leave nothing of that. The degree distribution and the counts can protect a person."
+)
 BY_ROUNDS: dict[str, dict[str, Any]] = {
     "central": {},
     "two-rounds": {"model": "local", "rounds": 2},
@@ -28,6 +32,11 @@ _SHARED_HELP = {
     "private; 1 is common.",
     "model": '"central" if the caller may see the graph. "local" runs, in this process, the '
     "protocol in which each node adds its own noise.",
+    "protect": '"tie" protects any one tie. "person" protects all the ties of any one person at '
+    "once, in the central model. Each person then counts only up to a cap, which the result names: "
+    "the error and the interval are those of the capped figure, and the whole one may be higher.",
+    "max_degree": 'With ``protect="person"``, a public bound on the ties of one person. Otherwise '
+    "part of ε chooses the cap. Privacy holds even if the bound is wrong.",
     "max_download": "In two local rounds, the most bytes that a node may read. Less traffic means "
     "more error.",
     "max_weight": "Count weights, each pair's clipped to this public bound. Otherwise each tie "
@@ -51,10 +60,12 @@ class Statistic:
     result: type = Estimate
     variants: Mapping[str, Mapping[str, Any]] | None = None
     """The options that `evaluate` compares, by name. By default it compares the models."""
+    why_only_ties: str = "It has no method that protects a person."
+    """What to tell someone who asks to protect a person, where no plan does."""
 
     def release(self, **arguments: Any) -> Any:
         """Call `release` with the arguments of the public function."""
-        return release(self.title, self.plans, **arguments)
+        return release(self.title, self.plans, why_only_ties=self.why_only_ties, **arguments)
 
 
 def with_shared_help(function: Function) -> Function:

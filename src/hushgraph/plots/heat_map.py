@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,6 +64,8 @@ def heat_map(table: GroupTable) -> Figure:
     bar.minorticks_off()
     bar.outline.set_visible(False)
     notes = [_about_errors(table), str(table.privacy)]
+    if table.caps is not None:
+        notes.insert(1, textwrap.fill(table.note or "", 100))
     if not _name_groups(axes, table):
         notes.append(f"{ADVICE}\nThose groups are numbered in the table's order.")
     if count <= _MOST_NUMBERED:

@@ -50,7 +50,7 @@ FREE = Cost(Fraction(0))
 
 @dataclass(frozen=True)
 class Guarantee:
-    """(ε, δ)-differential privacy for one undirected tie, over the whole transcript."""
+    """(ε, δ)-differential privacy for one tie or one person, over the whole transcript."""
 
     epsilon: float
     delta: float
@@ -61,11 +61,13 @@ class Guarantee:
     """If set, any change to one pair's weight is protected. Weights were clipped to this."""
     secure: bool = True
     """False if the noise came from a seed, in which case nothing is protected."""
+    protect: str = "tie"
+    """Either "tie", or "person" for all the ties of one person at once."""
 
     @property
     def unit(self) -> Unit:
         """What is protected."""
-        return Unit(max_weight=self.max_weight)
+        return Unit(self.protect, self.max_weight)
 
     def __str__(self) -> str:
         if self == NO_GUARANTEE:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, Cost, exact_delta, exact_epsilon
+from hushgraph.privacy.units import Protect, check_protect
 from hushgraph.system.database import FileKind, transaction
 
 # Amounts are fractions in text, such as "1/10", so that their sums are exact.
@@ -24,11 +25,13 @@ CREATE TABLE spends (
 """
 # Made when first needed. Readers that don't know it still see every spend.
 _RECEIPTS = "CREATE TABLE IF NOT EXISTS receipts (purchase TEXT PRIMARY KEY)"
-_FILE = FileKind("ledger", b"hgLd", 1, _SCHEMA, private=False)
+_FILE = FileKind("ledger", b"hgLd", 2, _SCHEMA, private=False)
+# The version names the unit, so that a program which knows only ties refuses a ledger of people.
+_VERSIONS = {"tie": 1, "person": 2}
 
 
 class BudgetError(InputError):
-    """A spend that does not fit what is left. Nothing was spent."""
+    """A spend that does not fit what is left, or the ledger's unit. Nothing was spent."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Statement:
 
     total: Cost
     spends: list[Spend]
+    protect: str = "tie"
+    """The unit for which the budget holds."""
 
     @property
     def spent(self) -> Cost:
@@ -65,6 +70,8 @@ class Ledger:
     -------
     The ε and the δ of all spends each add up to no more than the budget. That bounds the loss even
     when each spend is chosen after seeing the last result (Rogers, Roth, Ullman and Vadhan, 2016).
+    What protects a person protects each of their ties at the same cost, so a ledger of ties takes
+    both kinds of spend. A ledger of people takes only those that protect a person.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -75,15 +82,24 @@ class Ledger:
                 f"There is no ledger at {path}. Check the path, or start a new budget with "
                 "`hushgraph budget create` or Ledger.create."
             )
-        self.statement()
+        self.protect = self.statement().protect
 
     @classmethod
-    def create(cls, path: str | os.PathLike[str], *, epsilon: Amount, delta: Amount = 0) -> Ledger:
-        """Start a budget in a new file."""
+    def create(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        epsilon: Amount,
+        delta: Amount = 0,
+        protect: Protect = "tie",
+    ) -> Ledger:
+        """Start a budget in a new file, for any one tie or for any one person."""
+        check_protect(protect)
         total = str(exact_epsilon(epsilon, is_limit=True)), str(exact_delta(delta, is_limit=True))
         try:
             with _FILE.creating(Path(path)) as database:
                 database.execute("INSERT INTO budget VALUES (?, ?)", total)
+                database.execute(f"PRAGMA user_version = {_VERSIONS[protect]}")
         except FileExistsError:
             raise InputError(
                 f"{path} exists, and a budget is never reset. Use it, or name another file."
@@ -97,18 +113,18 @@ class Ledger:
         with _FILE.opened(self.path) as database, transaction(database, writing=False):
             return self._read(database)
 
-    def spend(self, what: str, epsilon: Amount, delta: Amount = 0) -> None:
+    def spend(self, what: str, epsilon: Amount, delta: Amount = 0, *, protect: str = "tie") -> None:
         """Record a spend on disk, or raise `BudgetError`."""
         cost = Cost(exact_epsilon(epsilon), exact_delta(delta))
         with _FILE.opened(self.path) as database, transaction(database):
-            self._add(database, what, cost)
+            self._add(database, what, cost, protect)
 
     def spend_once(self, purchase: str, what: str, cost: Cost) -> None:
         """Spend, unless this ledger has paid for the purchase. Its name must never recur."""
         with _FILE.opened(self.path) as database, transaction(database):
             database.execute(_RECEIPTS)
             if database.execute("INSERT OR IGNORE INTO receipts VALUES (?)", [purchase]).rowcount:
-                self._add(database, what, cost)
+                self._add(database, what, cost, "tie")
 
     def has_paid(self, purchase: str) -> bool:
         """Whether `spend_once` has charged for a purchase."""
@@ -120,8 +136,15 @@ class Ledger:
     def __repr__(self) -> str:
         return f"Ledger({str(self.path)!r})"
 
-    def _add(self, database: sqlite3.Connection, what: str, cost: Cost) -> None:
-        left, advice = self._read(database).remaining, "Ask for no more than is left."
+    def _add(self, database: sqlite3.Connection, what: str, cost: Cost, protect: str) -> None:
+        statement = self._read(database)
+        if statement.protect == "person" != protect:
+            raise BudgetError(
+                f"The budget in {self.path.name} protects each person, and this spend ({what}) "
+                "would protect only each tie. Nothing was spent. Add --protect person "
+                '(protect="person" in Python), if it can take that.'
+            )
+        left, advice = statement.remaining, "Ask for no more than is left."
         require_affordable(what, cost, left, f"The budget in {self.path.name}", advice)
         database.execute(
             "INSERT INTO spends VALUES (NULL, ?, ?, ?, ?)",
@@ -136,7 +159,9 @@ class Ledger:
                 for time, what, *cost in lines
             ]
             (total,) = database.execute("SELECT epsilon, delta FROM budget")
-            return Statement(Cost(*map(Fraction, total)), spends)
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            protect = "person" if version == _VERSIONS["person"] else "tie"
+            return Statement(Cost(*map(Fraction, total)), spends, protect)
         except (ValueError, TypeError, ZeroDivisionError) as error:
             raise sqlite3.DatabaseError(f"it is damaged ({error})") from None
 

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
+from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
+
+Protect = Literal["tie", "person"]
 
 _MOST_STEPS = 2**28  # sums over all ties stay inside 64 bits
 
 
 class Unit(NamedTuple):
-    """Neighbouring graphs differ in one pair, by up to ``top`` whole steps.
+    """Neighbouring graphs differ in one pair, or in all the pairs of one person.
 
-    Without a ``max_weight`` a tie is one step. Weights lie on a grid, so that they can take
-    integer noise.
+    A pair weighs up to ``top`` whole steps, and without a ``max_weight`` a tie is one step. Weights
+    lie on a grid, so that they can take integer noise. The noises here are for one pair.
     """
 
     protect: str = "tie"
@@ -65,9 +68,20 @@ class Unit(NamedTuple):
         return np.minimum(np.floor(exact).astype(np.int64) + (uniform < exact % 1), self.top)
 
     def __str__(self) -> str:
+        if self.protect == "person":
+            weights = (
+                f", each pair's weight clipped to {self.max_weight:g}" if self.max_weight else ""
+            )
+            return f"all the ties of any one person{weights}"
         if self.max_weight is None:
             return f"any one {self.protect}"
         return f"any one pair's weight, clipped to {self.max_weight:g}"
 
 
-TIE = Unit()
+TIE, PERSON = Unit("tie"), Unit("person")
+
+
+def check_protect(protect: object) -> None:
+    """Refuse anything but the name of a unit."""
+    if protect not in ("tie", "person"):
+        raise InputError(f"protect must be 'tie' or 'person', not {protect!r}.")

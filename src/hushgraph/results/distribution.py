@@ -34,6 +34,8 @@ class DegreeDistribution(Tabular):
     """The variance of each of ``tails``. The last entries of both hold for all higher degrees."""
     half_width: Callable[[float], float] | None = field(default=None, repr=False)
     note: str | None = None
+    cap: int | None = None
+    """Where a person is protected, these are the degrees once nobody keeps more ties than this."""
 
     @classmethod
     def rounded(cls, fitted_tails: Floats, *rest: Any) -> DegreeDistribution:
@@ -53,7 +55,7 @@ class DegreeDistribution(Tabular):
         at = min(degree, len(self.tails) - 1)
         tail = NoisySum(self.tails[at], self.variances[at], step=1).estimate(self.privacy)
         half_width = self.half_width if self.half_width and tail.std_error else tail.half_width
-        return replace(tail, note=self.note, half_width=half_width)
+        return replace(tail, note=self.note, half_width=half_width, cap=self.cap)
 
     def doubling_ranges(self) -> list[tuple[int, int]]:
         """The start and stop of the degrees 0, 1, 2–3, 4–7 and so on, as far as there are any."""
@@ -70,7 +72,11 @@ class DegreeDistribution(Tabular):
             "at_least_std_error": np.sqrt(self.variances[:shown]).round(2).tolist(),
         }
 
+    def facts(self) -> dict[str, str]:
+        """The note, if there is one."""
+        return {"note": self.note} if self.note else {}
+
     def to_dict(self) -> dict[str, Any]:
         """The columns and the guarantee, for JSON."""
-        note = {"note": self.note} if self.note else {}
-        return {**self.columns(), **self.privacy.to_dict(), **note}
+        cap = {} if self.cap is None else {"cap": self.cap}
+        return {**self.columns(), **self.privacy.to_dict(), **cap, **self.facts()}

@@ -30,6 +30,9 @@ class Estimate(Displayed):
     """What a reader must know to use the value, if anything."""
     half_width: Callable[[float], float] | None = field(default=None, repr=False, compare=False)
     """Maps a level to half the interval's width, where the error is not normal."""
+    cap: float | None = field(default=None, kw_only=True)
+    """Where a person is protected, the most that one counts for. The value and the interval are
+    then those of the capped count, and the note says what is capped."""
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The range that holds the true value with probability ``level``."""
@@ -49,6 +52,7 @@ class Estimate(Displayed):
             "std_error": self.std_error if known else None,
             "interval": list(self.interval()) if known else None,
             **self.privacy.to_dict(),
+            **({} if self.cap is None else {"cap": self.cap}),
             **({"note": self.note} if self.note else {}),
         }
 
@@ -63,7 +67,8 @@ class Estimate(Displayed):
         return f"{number:z,.{0 if is_whole else self.decimals}f}"
 
     def __str__(self) -> str:
-        return f"{self.format(self.value)} ± {self.format(self.std_error)} ({self.privacy})"
+        text = f"{self.format(self.value)} ± {self.format(self.std_error)} ({self.privacy})"
+        return text if self.cap is None else f"{text}. {self.note}"
 
 
 class NoisySum(NamedTuple):

@@ -69,7 +69,19 @@ class Transitivity(Estimate):
             if triangles.note or stars.note
             else None
         )
-        return cls(value, std_error, triangles.privacy, note, triangles=triangles, stars=stars)
+        if stars.cap is not None:
+            note = (
+                f"The caps for each person are {triangles.cap:,} triangles, and {stars.cap:,} ties "
+                "in the 2-stars. People over a cap count only up to it. The error and the interval "
+                "are those of the capped counts' ratio, and the true one may be higher or lower."
+            )
+        parts = {"triangles": triangles, "stars": stars}
+        return cls(value, std_error, triangles.privacy, note, None, cap=stars.cap, **parts)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As for any estimate. Where there are caps, ``cap`` is that on ties."""
+        cap = {} if self.cap is None else {"triangles_cap": self.triangles.cap}
+        return {**super().to_dict(), **cap}
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Fieller's interval: each t for which 3·triangles − t·stars is within its error of 0."""

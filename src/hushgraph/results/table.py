@@ -34,6 +34,8 @@ class GroupTable(Tabular):
     note: str | None = None
     half_width: Callable[[int, int, float], float] | None = field(default=None, repr=False)
     """Maps a row, a column and a level to half the interval's width, where it is not normal."""
+    caps: Floats | None = None
+    """Where a person is protected, the most that one counts for in each cell."""
 
     def __getitem__(self, names: tuple[Hashable, Hashable]) -> Estimate:
         texts = list(map(str, self.groups))
@@ -52,7 +54,8 @@ class GroupTable(Tabular):
         cells = np.triu_indices(len(self.groups))
         first, second = ([self.groups[index] for index in side] for side in cells)
         values, errors = self.values[cells].tolist(), self.std_errors[cells].tolist()
-        return {"group": first, "other": second, "value": values, "std_error": errors}
+        caps = {} if self.caps is None else {"cap": self.caps[cells].tolist()}
+        return {"group": first, "other": second, "value": values, "std_error": errors, **caps}
 
     def to_dict(self) -> dict[str, Any]:
         """The groups, the two matrices and the guarantee, for JSON. An unknown error is None."""
@@ -62,6 +65,7 @@ class GroupTable(Tabular):
             "groups": [plain_label(name) for name in self.groups],
             "values": self.values.tolist(),
             "std_errors": errors.tolist(),
+            **({} if self.caps is None else {"caps": self.caps.tolist()}),
             **self.privacy.to_dict(),
             **({"note": self.note} if self.note else {}),
         }
@@ -69,4 +73,5 @@ class GroupTable(Tabular):
     def _cell(self, row: int, column: int) -> Estimate:
         width = partial(self.half_width, row, column) if self.half_width else None
         value, error = float(self.values[row, column]), float(self.std_errors[row, column])
-        return Estimate(value, error, self.privacy, self.note, width)
+        cap = None if self.caps is None else float(self.caps[row, column])
+        return Estimate(value, error, self.privacy, self.note, width, cap=cap)

@@ -20,12 +20,12 @@ from hushgraph.mechanisms.local.protocol import Contacts, Reports
 from hushgraph.mechanisms.local.simulation import simulated
 from hushgraph.mechanisms.plans import Plan, Request
 from hushgraph.mechanisms.releasing import Budget
-from hushgraph.mechanisms.statistic import Statistic, with_shared_help
+from hushgraph.mechanisms.statistic import NAMES_PEOPLE, Statistic, with_shared_help
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteLaplace
-from hushgraph.privacy.units import TIE
+from hushgraph.privacy.units import TIE, Protect
 from hushgraph.results.nodes import NodeValues, Subgraph
 from hushgraph.system.cluster import Cluster
 
@@ -37,6 +37,7 @@ def core_numbers(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
     model: ModelName = "central",
     method: Method = "h-index",
     cluster: Cluster = None,
@@ -49,7 +50,10 @@ def core_numbers(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon
+    protect
+        Only "tie". A value for each person can't also hide that person.
+    $model
     method
         "h-index", or "levels" for the far less accurate baseline of Dhulipala et al. (2022).
     $cluster $ledger $insecure_seed
@@ -87,6 +91,7 @@ def densest_subgraph(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
     model: ModelName = "central",
     method: Method = "h-index",
     cluster: Cluster = None,
@@ -97,7 +102,10 @@ def densest_subgraph(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon
+    protect
+        Only "tie". A list of members can't also hide each of them.
+    $model
     method
         "h-index", or "levels" for the far less accurate baseline of Dhulipala et al. (2022).
     $cluster $ledger $insecure_seed
@@ -187,6 +195,7 @@ CORE_NUMBERS = Statistic(
     {(TIE, model): partial(_plan_cores, model) for model in (Model.CENTRAL, Model.LOCAL)},
     NodeValues,
     _VARIANTS,
+    NAMES_PEOPLE,
 )
 DENSEST_SUBGRAPH = Statistic(
     "densest subgraph",
@@ -194,4 +203,5 @@ DENSEST_SUBGRAPH = Statistic(
     {(TIE, Model.CENTRAL): _plan_central_densest, (TIE, Model.LOCAL): _plan_local_densest},
     Subgraph,
     _VARIANTS,
+    NAMES_PEOPLE,
 )

@@ -14,14 +14,14 @@ from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.cuts.request import BYTES_A_TIE, checked_max_weight, summed
 from hushgraph.mechanisms.cuts.workload import memberships, most_crossed, true_cuts
 from hushgraph.mechanisms.plans import Plan, Request
-from hushgraph.mechanisms.releasing import Budget, release
+from hushgraph.mechanisms.releasing import Budget, Planners, release
 from hushgraph.mechanisms.statistic import with_shared_help
 from hushgraph.privacy.calibration import gaussian_variance
 from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
-from hushgraph.privacy.units import TIE, Unit
+from hushgraph.privacy.units import PERSON, TIE, Protect, Unit
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.releases.base import Answer, Cells
 from hushgraph.results.releases.rounding import rounded_answer, rounded_cells
@@ -35,6 +35,8 @@ def group_table(
     groups: Groups,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     max_weight: float | None = None,
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
@@ -46,7 +48,7 @@ def group_table(
     $graph
     groups
         Maps labels to groups, and must be public. People in no group are left out.
-    $epsilon $max_weight $ledger $insecure_seed
+    $epsilon $protect $max_degree $max_weight $ledger $insecure_seed
 
     Returns
     -------
@@ -58,9 +60,15 @@ def group_table(
     in one unordered cell at most, and moves it by up to 1 or ``max_weight``. Each unordered cell
     gets one discrete Laplace draw for that, which both of its places in the matrix show.
 
+    Or pure ``epsilon`` for any one person. Each cell is then a capped count with its own cap, and a
+    person moves only their group's row, whose cells share ε. A table that would be all noise is
+    refused, with the number of groups that would work.
+
     References
     ----------
     Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -70,7 +78,7 @@ def group_table(
     2.0
     """
     max_weight = checked_max_weight(graph, max_weight)
-    return release("group table", {(TIE, Model.CENTRAL): _plan_groups}, **locals())
+    return release("group table", _TABLE_PLANS, **locals())
 
 
 @with_shared_help
@@ -79,6 +87,8 @@ def answer_cuts(
     sets: Iterable[Labels],
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     delta: Amount = 0.0,
     max_weight: float | None = None,
     ledger: Budget | None = None,
@@ -91,7 +101,7 @@ def answer_cuts(
     $graph
     sets
         Lists of labels, which may overlap. They must be public.
-    $epsilon
+    $epsilon $protect $max_degree
     delta
         It is spent only if it lowers the error, which it does where many sets overlap.
     $max_weight $ledger $insecure_seed
@@ -108,10 +118,15 @@ def answer_cuts(
     sensitivity √c·w, for (ε, δ). The one with less variance is taken, which is again a public
     choice.
 
+    With ``protect="person"`` each cut is a capped count. One person may move every answer by the
+    cap, and the noise, again Laplace or Gaussian, allows for that.
+
     References
     ----------
     Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
     Canonne, Kamath and Steinke, "The Discrete Gaussian for Differential Privacy" (2020).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -121,7 +136,7 @@ def answer_cuts(
     [2.0, 3.0]
     """
     max_weight = checked_max_weight(graph, max_weight)
-    return release("cuts", {(TIE, Model.CENTRAL): _plan_cuts}, **locals())
+    return release("cuts", _CUT_PLANS, **locals())
 
 
 def plan_table(request: Request, parts: Partition) -> Plan[GroupTable]:
@@ -160,8 +175,7 @@ def _plan_groups(request: Request, groups: Groups = ()) -> Plan[GroupTable]:
 
 
 def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estimate]]:
-    if not (found := node_sets(request.roster, sets)):
-        raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
+    found = _some_sets(request, sets)
     rows, unit = memberships(request.size, found), _fine_unit(request)
     noise, cost = _least_noise(request, unit, max(most_crossed(rows), 1))
     error = unit.step * math.sqrt(noise.variance)
@@ -182,6 +196,28 @@ def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estim
 
     title = f"{len(found)} cuts"
     return Plan(cost, run, unit, memory=lambda graph: BYTES_A_TIE * graph.edge_count, title=title)
+
+
+def _plan_capped_groups(
+    request: Request, groups: Groups = (), max_degree: int | None = None
+) -> Plan[GroupTable]:
+    from hushgraph.mechanisms.person import plans as for_people  # a table of ties needs no kernel
+
+    return for_people.plan_table(request, partition(request.roster, groups), max_degree)
+
+
+def _plan_capped_cuts(
+    request: Request, sets: Iterable[Labels] = (), max_degree: int | None = None
+) -> Plan[list[Estimate]]:
+    from hushgraph.mechanisms.person import plans as for_people
+
+    return for_people.plan_cuts(request, _some_sets(request, sets), max_degree)
+
+
+def _some_sets(request: Request, sets: Iterable[Labels]) -> list[Ints]:
+    if not (found := node_sets(request.roster, sets)):
+        raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
+    return found
 
 
 def _fine_unit(request: Request) -> Unit:
@@ -207,3 +243,13 @@ def _least_noise(
 
 def _width(noise: DiscreteLaplace, step: float, *cell_and_level: float) -> float:
     return step * noise.half_width(cell_and_level[-1])
+
+
+_TABLE_PLANS: Planners = {
+    (TIE, Model.CENTRAL): _plan_groups,
+    (PERSON, Model.CENTRAL): _plan_capped_groups,
+}
+_CUT_PLANS: Planners = {
+    (TIE, Model.CENTRAL): _plan_cuts,
+    (PERSON, Model.CENTRAL): _plan_capped_cuts,
+}

@@ -17,7 +17,7 @@ from hushgraph.mechanisms.statistic import with_shared_help
 from hushgraph.privacy.guarantee import Amount, Cost, Model
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.units import TIE, Unit
+from hushgraph.privacy.units import TIE, Protect, Unit
 from hushgraph.results.releases.base import Release
 from hushgraph.results.releases.sets import Labels, node_sets
 from hushgraph.system.cluster import Cluster
@@ -62,6 +62,7 @@ def release_cuts(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
     delta: Amount = 0.0,
     method: str = "auto",
     max_weight: float | None = None,
@@ -81,6 +82,8 @@ def release_cuts(
     Parameters
     ----------
     $graph $epsilon
+    protect
+        Only "tie". A release answers the cut of one person, which is their number of ties.
     delta
         For `gaussian` and the `jl` family. The other methods are pure, and don't spend it.
     method
@@ -120,7 +123,7 @@ def release_cuts(
     2
     """
     max_weight = checked_max_weight(graph, max_weight)
-    return release("a release", {(TIE, Model.CENTRAL): _plan}, **locals())
+    return release("a release", _PLANS, why_only_ties=_WHY_ONLY_TIES, **locals())
 
 
 def _plan(
@@ -185,3 +188,10 @@ def _checked_method(name: str, request: CutRequest) -> Method:
             takers = ", ".join(key for key, other in METHODS.items() if option in other.options)
             raise InputError(f"{option} is not an option of {name!r}. Drop it, or use {takers}.")
     return method
+
+
+_PLANS = {(TIE, Model.CENTRAL): _plan}
+_WHY_ONLY_TIES = (
+    "A release answers every cut, and the cut of one person is their number of ties. Name the "
+    "groups beforehand, and use `table` (group_table or answer_cuts in Python)."
+)

@@ -18,7 +18,7 @@ from hushgraph.mechanisms.statistic import BY_ROUNDS, Statistic, with_shared_hel
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.units import TIE
+from hushgraph.privacy.units import TIE, Protect
 from hushgraph.results.estimate import Estimate
 from hushgraph.system.cluster import Cluster
 
@@ -31,6 +31,7 @@ def four_cycles(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
     model: ModelName = "central",
     rounds: int | None = None,
     cluster: Cluster = None,
@@ -41,7 +42,10 @@ def four_cycles(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon
+    protect
+        Only "tie". There is no capped count of 4-cycles.
+    $model
     rounds
         In the local model, 1 or 2. By default 2, but 1 for up to 1,000 nodes. Either takes time
         that grows as n³, and at most 65,536 nodes.

@@ -19,12 +19,13 @@ from hushgraph.mechanisms.degrees.server import (
     local_stars,
 )
 from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
-from hushgraph.mechanisms.statistic import Statistic, with_shared_help
+from hushgraph.mechanisms.statistic import NAMES_PEOPLE, Statistic, with_shared_help
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.units import TIE
+from hushgraph.privacy.units import PERSON, TIE, Protect
 from hushgraph.results.distribution import DegreeDistribution
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.nodes import NodeValues
@@ -38,6 +39,8 @@ def edges(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     rounds: int | None = None,
     cluster: Cluster = None,
@@ -48,7 +51,7 @@ def edges(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon $protect $max_degree $model
     rounds
         In the local model, 1 or 2. One round is enough, so a second goes unused.
     $cluster $ledger $insecure_seed
@@ -63,9 +66,15 @@ def edges(
     for that: once in the central model, and in the local model at each node, for its ties to the
     nodes before it.
 
+    Or pure ``epsilon`` for any one person. The capped count is the largest total of shares of
+    ties in which nobody is over the cap. One person moves it by about the cap at most, and it
+    gets Laplace noise for that. The sparse vector technique chooses the cap.
+
     References
     ----------
     Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -83,6 +92,8 @@ def stars(
     k: int = 2,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     rounds: int | None = None,
     cluster: Cluster = None,
@@ -98,7 +109,7 @@ def stars(
     $graph
     k
         The ties in a star, from 2 to 8.
-    $epsilon $model
+    $epsilon $protect $max_degree $model
     rounds
         In the local model, 1 or 2. One round is enough, so a second goes unused.
     $cluster $ledger $insecure_seed
@@ -113,11 +124,16 @@ def stars(
     the local sensitivity, which follows from the two highest degrees. In the local model the count
     is estimated from degrees with discrete Laplace noise.
 
+    Or pure ``epsilon`` for any one person. Ties are kept in a public order while both ends are
+    under the cap D. One person then moves the count by 2k·C(D, k) at most, and it gets Laplace
+    noise for that. The sparse vector technique chooses the cap.
+
     References
     ----------
     Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
     Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
         (2021).
+    Day, Li and Lyu, "Publishing Graph Degree Distribution with Node Differential Privacy" (2016).
 
     Examples
     --------
@@ -134,6 +150,7 @@ def degrees(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
     model: ModelName = "central",
     cluster: Cluster = None,
     ledger: Budget | None = None,
@@ -143,7 +160,10 @@ def degrees(
 
     Parameters
     ----------
-    $graph $epsilon $model $cluster $ledger $insecure_seed
+    $graph $epsilon
+    protect
+        Only "tie". A value for each person can't also hide that person.
+    $model $cluster $ledger $insecure_seed
 
     Returns
     -------
@@ -174,6 +194,8 @@ def degree_distribution(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     cluster: Cluster = None,
     ledger: Budget | None = None,
@@ -183,7 +205,7 @@ def degree_distribution(
 
     Parameters
     ----------
-    $graph $epsilon $model $cluster $ledger $insecure_seed
+    $graph $epsilon $protect $max_degree $model $cluster $ledger $insecure_seed
 
     Returns
     -------
@@ -196,10 +218,15 @@ def degree_distribution(
     nodes with each degree or more, and fits that by isotonic regression. The local model adds it to
     each degree, and deconvolves.
 
+    Or pure ``epsilon`` for any one person. Ties are kept in a public order while both ends are
+    under the cap. One person then moves those numbers of nodes by twice the cap in all, and they
+    get Laplace noise for that. The sparse vector technique chooses the cap.
+
     References
     ----------
     Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
         (2009).
+    Day, Li and Lyu, "Publishing Graph Degree Distribution with Node Differential Privacy" (2016).
 
     Examples
     --------
@@ -235,6 +262,12 @@ def plan_local_stars(request: Request, k: int = 2, rounds: int | None = None) ->
     return simulated(local_stars(request.size, request.epsilon, checked_k(k)), title=f"{k}-stars")
 
 
+def _plan_capped_stars(
+    request: Request, k: int = 2, max_degree: int | None = None
+) -> Plan[Estimate]:
+    return for_people.plan_stars(request, checked_k(k), max_degree)
+
+
 def _plan_local_edges(request: Request, rounds: int | None = None) -> Plan[Estimate]:
     checked_rounds(rounds, 1)
     return simulated(edges_by_later_end(request.size, request.epsilon), memory=_degree_bytes)
@@ -254,18 +287,24 @@ EDGES = Statistic(
     {
         (TIE, Model.CENTRAL): central(noisy_edges, hides_nodes=True, memory=_degree_bytes),
         (TIE, Model.LOCAL): _plan_local_edges,
+        (PERSON, Model.CENTRAL): for_people.plan_edges,
     },
 )
 STARS = Statistic(
     "stars",
     exact_stars,
-    {(TIE, Model.CENTRAL): plan_central_stars, (TIE, Model.LOCAL): plan_local_stars},
+    {
+        (TIE, Model.CENTRAL): plan_central_stars,
+        (TIE, Model.LOCAL): plan_local_stars,
+        (PERSON, Model.CENTRAL): _plan_capped_stars,
+    },
 )
 DEGREES = Statistic(
     "degrees",
     attrgetter("degrees"),
     {(TIE, model): partial(_plan_degrees, model) for model in (Model.CENTRAL, Model.LOCAL)},
     NodeValues,
+    why_only_ties=NAMES_PEOPLE,
 )
 DEGREE_DISTRIBUTION = Statistic(
     "degree distribution",
@@ -275,6 +314,7 @@ DEGREE_DISTRIBUTION = Statistic(
         (TIE, Model.LOCAL): lambda request: simulated(
             local_distribution(request.size, request.epsilon)
         ),
+        (PERSON, Model.CENTRAL): for_people.plan_distribution,
     },
     DegreeDistribution,
 )

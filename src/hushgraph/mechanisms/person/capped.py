@@ -15,8 +15,8 @@ without ties have no part in f.
 
 from __future__ import annotations
 
-import itertools
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -25,10 +25,11 @@ import numpy as np
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.packing import row_loads
-from hushgraph.kernels.sparse import Lists, adjacency, degree_ranks, lower_neighbours
+from hushgraph.kernels.sparse import Adjacency, adjacency, degree_ranks, lower_neighbours
 from hushgraph.kernels.triangle_loads import count_by_leader, count_by_tie, list_triangles
+from hushgraph.kernels.triangles import row_ranges
 from hushgraph.mechanisms.person.packing import most_kept
-from hushgraph.tasks import run_on_threads
+from hushgraph.system.workers import Workers
 
 TOLERANCE = Fraction(1, 128)
 """How far a computed count may lie below the capped count, as a share of the cap."""
@@ -136,7 +137,7 @@ class CappedTriangles(CappedCount):
     def _count_by_leader(self, standing: Ints) -> Ints:
         led = np.zeros(len(standing), dtype=np.int64)
         work = partial(count_by_leader, *self._lists, standing, led)
-        run_on_threads(work, _ranges(self._lists), "Bounding the count", threads=1)
+        _in_turn(work, self._lists, "Bounding the count")
         return led
 
     def _shared(self, row_of: Ints, spare: int) -> tuple[Ints, Ints]:
@@ -152,16 +153,16 @@ class CappedTriangles(CappedCount):
         return np.vstack([pairs, triples]), weights
 
 
-def _triangles_by_tie(lists: Lists) -> Ints:
+def _triangles_by_tie(lists: Adjacency) -> Ints:
     counts = np.zeros(len(lists.members), dtype=np.int64)
-    run_on_threads(partial(count_by_tie, *lists, counts), _ranges(lists), "Counting", threads=1)
+    _in_turn(partial(count_by_tie, *lists, counts), lists, "Counting")
     return counts
 
 
-def _ranges(lists: Lists) -> list[tuple[int, int]]:
-    shares = np.arange(0, len(lists.members), 250_000)[1:]
-    cuts = np.searchsorted(lists.starts, shares).tolist()
-    return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
+def _in_turn(work: Callable[[tuple[int, int]], None], lists: Adjacency, label: str) -> None:
+    """Ranges of rows add to the same counts, so they take one thread."""
+    one = Workers(1)
+    one.run(work, row_ranges(lists, one), label)
 
 
 def _running(values: Ints | Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount
 from hushgraph.privacy.exponentials import floor_scaled
 from hushgraph.privacy.randomness import Randomness
-from hushgraph.tasks import with_progress
+from hushgraph.system.workers import with_progress
 
 _MOST_TIES = 2**31  # more than a graph can hold people
 _FEWEST_PEOPLE = 100  # at ε = 1

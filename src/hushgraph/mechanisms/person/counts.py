@@ -10,9 +10,8 @@ from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount, CappedTies, CappedTriangles
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.noise import GridNoise
-from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.privacy.randomness import Randomness
-from hushgraph.results.capped import CappedEstimate
+from hushgraph.privacy.jobs import Job
+from hushgraph.results.estimate import Estimate
 
 _CLIMB_SHARE = Fraction(2, 5)
 # The climb stops where some dozens of people are over. The best cap is so many times higher.
@@ -22,10 +21,9 @@ _TIES_HEADROOM, _TRIANGLES_HEADROOM = 3, 6
 def capped_edges(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     max_degree: int | None = None,
-) -> CappedEstimate:
+) -> Estimate:
     """Release the number of ties, with a cap on those of each person.
 
     Privacy
@@ -36,18 +34,17 @@ def capped_edges(
     ties = CappedTies(graph.size, graph.low, graph.high)
     if (cap := public_cap(graph.public_size, epsilon, max_degree)) is None:
         share, most = epsilon * _CLIMB_SHARE, most_ties(graph.public_size)
-        cap = choose_cap(ties, share, source.child("cap"), headroom=_TIES_HEADROOM, most=most)
+        cap = choose_cap(ties, share, job.noise, headroom=_TIES_HEADROOM, most=most)
         epsilon -= share
-    return release_capped(ties, cap, GridNoise.of(epsilon), source.child("count"), privacy, "ties")
+    return release_capped(ties, cap, GridNoise.of(epsilon), job, "ties")
 
 
 def capped_triangles(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     max_degree: int | None = None,
-) -> CappedEstimate:
+) -> Estimate:
     """Release the number of triangles, with a cap on those of each person.
 
     Privacy
@@ -60,23 +57,20 @@ def capped_triangles(
         cap = math.comb(degree, 2)
     else:
         share, most = epsilon * _CLIMB_SHARE, math.comb(most_ties(graph.public_size), 2)
-        cap = choose_cap(
-            triangles, share, source.child("cap"), headroom=_TRIANGLES_HEADROOM, most=most
-        )
+        cap = choose_cap(triangles, share, job.noise, headroom=_TRIANGLES_HEADROOM, most=most)
         epsilon -= share
     noise = GridNoise.of(epsilon)
-    return release_capped(triangles, cap, noise, source.child("count"), privacy, "triangles")
+    return release_capped(triangles, cap, noise, job, "triangles")
 
 
 def release_capped(
     count: CappedCount,
     cap: int,
     noise: GridNoise,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     what: str,
     step: float = 1,
-) -> CappedEstimate:
+) -> Estimate:
     """Release a capped count, in which a weight of 1 stands for ``step``.
 
     Privacy
@@ -84,12 +78,12 @@ def release_capped(
     That of the noise, for a public cap: the computed count moves by (1 + TOLERANCE)·cap at most.
     """
     sensitivity = (1 + TOLERANCE) * cap
-    value = noise.add(count.at(cap), sensitivity, source)
+    value = noise.add(count.at(cap), sensitivity, job.noise)
     spread, shown = float(sensitivity) * step, cap * step
-    return CappedEstimate(
+    return Estimate(
         value * step,
         noise.deviation * spread,
-        privacy,
+        job.privacy,
         cap_note(f"{shown:,.15g} {what}"),
         partial(noise.half_width, spread, float(TOLERANCE) * shown),
         cap=shown,

@@ -12,11 +12,10 @@ from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.counts import release_capped
 from hushgraph.mechanisms.person.noise import GridNoise
-from hushgraph.mechanisms.person.tables import weight_grid
-from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.privacy.randomness import Randomness
-from hushgraph.results.capped import CappedEstimate
-from hushgraph.tasks import with_progress
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.units import Unit
+from hushgraph.results.estimate import Estimate
+from hushgraph.system.workers import with_progress
 
 _CLIMB_SHARE, _HEADROOM, _SPARED = Fraction(3, 10), 3, 3
 
@@ -32,33 +31,28 @@ def cut_noise(
 def capped_cuts(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     sets: list[Ints],
-    delta: Fraction = Fraction(0),
+    unit: Unit,
+    noise: GridNoise,
     max_degree: int | None = None,
-    max_weight: float | None = None,
-) -> list[CappedEstimate]:
+) -> list[Estimate]:
     """Release each cut as a capped count of its own.
 
     Privacy
     -------
-    (``epsilon``, ``delta``), or pure ``epsilon`` where `cut_noise` is Laplace. Unless the cap is
-    given, a share of ε chooses it, from the ties that leave any set. One person may then move every
-    answer by its whole sensitivity, and the noise allows for that. Weights are rounded as in
-    `Grid.steps`.
+    ``epsilon``, and the δ of ``noise``, which must come from `cut_noise`. Unless the cap is
+    public, a share of ε chooses it, from the ties that leave any set. One person may then move
+    every answer by its whole sensitivity, and the noise allows for that. Weights are rounded as in
+    `Unit.steps`.
     """
-    grid, noise = (
-        weight_grid(max_weight),
-        cut_noise(graph.size, epsilon, delta, len(sets), max_degree),
-    )
-    weights = grid.steps(graph, source)
+    weights = unit.steps(graph.weights, graph.edge_count, job.noise)
 
     def ties(kept: Bools) -> CappedTies:
         return CappedTies(graph.size, graph.low[kept], graph.high[kept], weights[kept])
 
     if (degree := public_cap(graph.size, epsilon, max_degree)) is not None:
-        cap = grid.top * degree
+        cap = unit.top * degree
     else:
         leaving = np.zeros(graph.edge_count, dtype=bool)
         for nodes in sets:
@@ -67,18 +61,18 @@ def capped_cuts(
         cap = choose_cap(
             ties(leaving),
             epsilon * _CLIMB_SHARE,
-            source.child("cap"),
+            job.noise,
             headroom=_HEADROOM,
-            most=grid.top * most_ties(graph.size),
-            unit=grid.top,
+            most=unit.top * most_ties(graph.size),
+            unit=unit.top,
             spared=_SPARED * Fraction(noise.deviation),
         )
-    what, answers = "ties" if max_weight is None else "in weight", []
-    for index, nodes in enumerate(with_progress(iter(sets), len(sets), "Answering")):
+    what, answers = "ties" if unit.max_weight is None else "in weight", []
+    for nodes in with_progress(iter(sets), len(sets), "Answering"):
         partners = max(len(nodes), graph.size - len(nodes)) if 0 < len(nodes) < graph.size else 0
-        count, own = ties(_leaving(graph, nodes)), source.child("cut", index)
-        fitting = min(cap, grid.top * partners)
-        answers.append(release_capped(count, fitting, noise, own, privacy, what, grid.step))
+        count = ties(_leaving(graph, nodes))
+        fitting = min(cap, unit.top * partners)
+        answers.append(release_capped(count, fitting, noise, job, what, unit.step))
     return answers
 
 

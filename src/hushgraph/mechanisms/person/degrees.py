@@ -21,17 +21,18 @@ from functools import partial
 import numpy as np
 
 from hushgraph.arrays import Ints
-from hushgraph.central.tails import fit_tails
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bounded_degrees import bounded_degrees
+from hushgraph.mechanisms.degrees.central import fit_tails
 from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.counts import cap_note
 from hushgraph.mechanisms.person.noise import GridNoise
-from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.randomness import KeyedFunction
 from hushgraph.privacy.samplers import DiscreteLaplace
-from hushgraph.results.capped import CappedDistribution, CappedEstimate
+from hushgraph.results.distribution import DegreeDistribution
+from hushgraph.results.estimate import Estimate
 
 _STARS_CLIMB_SHARE, _STARS_HEADROOM = Fraction(3, 10), 2
 _DISTRIBUTION_CLIMB_SHARE, _DISTRIBUTION_HEADROOM = Fraction(3, 20), Fraction(3, 2)
@@ -41,11 +42,10 @@ _PUBLIC_KEY = bytes(32)
 def capped_stars(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     max_degree: int | None = None,
     k: int = 2,
-) -> CappedEstimate:
+) -> Estimate:
     """Release Σ C(degree, k), over the capped degrees.
 
     Privacy
@@ -56,14 +56,14 @@ def capped_stars(
     if (cap := public_cap(graph.public_size, epsilon, max_degree)) is None:
         most = most_ties(graph.public_size)
         share, ties = epsilon * _STARS_CLIMB_SHARE, CappedTies(graph.size, graph.low, graph.high)
-        chosen = choose_cap(ties, share, source.child("cap"), headroom=_STARS_HEADROOM, most=most)
+        chosen = choose_cap(ties, share, job.noise, headroom=_STARS_HEADROOM, most=most)
         cap, epsilon = min(max(chosen, k), most), epsilon - share
     noise, sensitivity = GridNoise.of(epsilon), star_sensitivity(cap, k)
     count = Fraction(count_stars(graph, cap, k))
-    return CappedEstimate(
-        noise.add(count, Fraction(sensitivity), source.child("count")),
+    return Estimate(
+        noise.add(count, Fraction(sensitivity), job.noise),
         noise.deviation * sensitivity,
-        privacy,
+        job.privacy,
         cap_note(f"{cap:,} ties"),
         partial(noise.half_width, float(sensitivity), 0.0),
         cap=cap,
@@ -88,10 +88,9 @@ def star_sensitivity(cap: int, k: int) -> int:
 def capped_distribution(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     max_degree: int | None = None,
-) -> CappedDistribution:
+) -> DegreeDistribution:
     """Release, for each d from 1 to the cap, how many people keep d ties or more.
 
     Privacy
@@ -104,21 +103,20 @@ def capped_distribution(
     if (cap := public_cap(size, epsilon, max_degree)) is None:
         share, ties = epsilon * _DISTRIBUTION_CLIMB_SHARE, CappedTies(size, graph.low, graph.high)
         cap = choose_cap(
-            ties, share, source.child("cap"), headroom=_DISTRIBUTION_HEADROOM, most=most_ties(size)
+            ties, share, job.noise, headroom=_DISTRIBUTION_HEADROOM, most=most_ties(size)
         )
         epsilon -= share
     noise = DiscreteLaplace(2 * max(cap, 1) / epsilon)
-    noisy = (count_tails(graph, cap) + noise.sample(cap, source.child("tails"))).astype(np.float64)
-    fitted = np.rint(fit_tails(noisy, size, math.sqrt(noise.variance))).astype(np.int64)
-    return CappedDistribution(
-        -np.diff(fitted[fitted > 0], append=0),
-        privacy,
+    noisy = (count_tails(graph, cap) + noise.sample(cap, job.noise)).astype(np.float64)
+    return DegreeDistribution.rounded(
+        fit_tails(noisy, size, math.sqrt(noise.variance)),
+        job.privacy,
         np.hstack([size, noisy, 0]),
         np.hstack([0, np.full(cap, noise.variance), 0]),
         noise.half_width,
         f"The cap is {cap:,} ties for each person. People over it count only up to it, and the "
         "ties that they lose are lost to their contacts too, so true degrees may be higher.",
-        cap=cap,
+        cap,
     )
 
 
@@ -129,6 +127,6 @@ def count_tails(graph: Graph, cap: int) -> Ints:
     first would fill up on each other, and leave more of their other contacts without any tie.
     """
     pairs = graph.low.astype(np.int64) << 32 | graph.high
-    order = np.argsort(Randomness(_PUBLIC_KEY).words_at(pairs), kind="stable")
+    order = np.argsort(KeyedFunction(_PUBLIC_KEY)(pairs), kind="stable")
     degrees = bounded_degrees(graph.size, graph.low[order], graph.high[order], cap)
     return (graph.size - np.cumsum(np.bincount(degrees, minlength=cap + 1)))[:-1]

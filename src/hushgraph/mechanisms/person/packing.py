@@ -11,7 +11,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.packing import dual_total, feasible_total, improve, row_loads
-from hushgraph.tasks import with_progress
+from hushgraph.system.workers import with_progress
 
 _FIRST_STEPS = 16
 _GROWTH = 1.2

@@ -3,61 +3,55 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.cuts.mechanisms.grid import Grid
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap
 from hushgraph.mechanisms.person.counts import release_capped
 from hushgraph.mechanisms.person.noise import GridNoise
-from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.privacy.randomness import Randomness
-from hushgraph.results.capped import CappedEstimate, CappedTable
+from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.units import Unit
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.table import GroupTable
 
 _CLIMB_SHARE, _HEADROOM = Fraction(1, 4), 6
 # With fewer people than this times groups²/ε, a table is off by half of all ties, or more.
 _PEOPLE_NEEDED = 30
 
 
-def weight_grid(max_weight: float | None) -> Grid:
-    """Steps so fine that rounding to them is small beside the solver's tolerance."""
-    return Grid.of(max_weight, Fraction(1), 2**16)
-
-
-def require_enough_people(sizes: Sequence[int], epsilon: Fraction) -> None:
-    """Refuse a table of groups of these public sizes, if it would be all noise."""
-    people, groups = sum(sizes), len(sizes)
-    fitting = math.isqrt(math.floor(people * epsilon / _PEOPLE_NEEDED))
+def require_enough_people(people: int, groups: int, epsilon: Fraction, share: Fraction) -> None:
+    """Refuse a table that gets this share of ε, if its public sizes show it would be all noise."""
+    fitting = math.isqrt(math.floor(people * epsilon * share / _PEOPLE_NEEDED))
     if groups > fitting:
         way_out = "Not even 2 groups would work. Raise"
         if fitting > 1:
             way_out = (
                 f"At most {fitting} groups would work, and fewer work better. Merge some, raise"
             )
+        needed = math.ceil(10 * _PEOPLE_NEEDED * groups**2 / (max(people, 1) * share)) / 10
         raise InputError(
             f"With each person protected, a table of {groups:,} groups among {people:,} people "
-            f"would be all noise at ε={float(epsilon):g}. {way_out} its ε to "
-            f"{math.ceil(_PEOPLE_NEEDED * groups**2 / people):,}, or protect each tie instead."
+            f"would be all noise at ε={float(epsilon):g}. {way_out} epsilon to {needed:.15g}, "
+            "or protect each tie instead. Nothing was spent."
         )
 
 
 def capped_table(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     names: tuple[Hashable, ...],
     group_of: Ints,
+    unit: Unit,
     max_degree: int | None = None,
-    max_weight: float | None = None,
-) -> CappedTable:
+) -> GroupTable:
     """Release each cell as a capped count of its own. Group ``len(names)`` is left out.
 
     Privacy
@@ -65,35 +59,37 @@ def capped_table(
     Pure ``epsilon``. A cell's figures depend on its own ties alone, so a person in group a moves
     only the cells of row a. Unless the cap is given, each cell chooses one, at an equal part of a
     share of ε. The rest is then split by those caps, which are public by now, so that no row's
-    parts add up to more than all of it. Weights are rounded as in `Grid.steps`.
+    parts add up to more than all of it. Weights are rounded as in `Unit.steps`.
     """
-    grid, groups = weight_grid(max_weight), len(names)
+    groups = len(names)
     sizes = np.bincount(group_of, minlength=groups).tolist()
-    cells = cell_ties(graph, group_of, groups, grid.steps(graph, source))
+    cells = cell_ties(
+        graph, group_of, groups, unit.steps(graph.weights, graph.edge_count, job.noise)
+    )
     caps, share = np.zeros((groups, groups), dtype=np.int64), epsilon * _CLIMB_SHARE
     for (row, column), ties in cells.items():
         partners = max(sizes[row], sizes[column]) - (row == column)
-        cap = grid.top * min(partners, max_degree or partners)
+        cap = unit.top * min(partners, max_degree or partners)
         if max_degree is None:
-            own = source.child("cap", row, column)
-            cap = choose_cap(ties, share / groups, own, headroom=_HEADROOM, most=cap, unit=grid.top)
+            cap = choose_cap(
+                ties, share / groups, job.noise, headroom=_HEADROOM, most=cap, unit=unit.top
+            )
         caps[row, column] = caps[column, row] = cap
     parts, rest = row_parts(caps), epsilon - share if max_degree is None else epsilon
     whole = int(parts.sum(axis=1).max())
     estimates = {}
     for (row, column), ties in cells.items():
         noise = GridNoise.of(rest * Fraction(int(parts[row, column]), whole))
-        own, cap = source.child("cell", row, column), int(caps[row, column])
         estimates[row, column] = estimates[column, row] = release_capped(
-            ties, cap, noise, own, privacy, "", grid.step
+            ties, int(caps[row, column]), noise, job, "", unit.step
         )
     values, errors = np.empty((2, groups, groups))
     for cell, estimate in estimates.items():
         values[cell], errors[cell] = estimate.value, estimate.std_error
-    shown = caps.astype(np.float64) * grid.step
-    note = _note(shown, "ties" if max_weight is None else "in weight")
+    shown = caps.astype(np.float64) * unit.step
+    note = _note(shown, "ties" if unit.max_weight is None else "in weight")
     width = partial(_half_width, estimates)
-    return CappedTable(names, values, errors, privacy, note, width, caps=shown)
+    return GroupTable(names, values, errors, job.privacy, note, width, shown)
 
 
 def cell_ties(
@@ -142,6 +138,6 @@ def _note(caps: Floats, what: str) -> str:
 
 
 def _half_width(
-    estimates: dict[tuple[int, int], CappedEstimate], row: int, column: int, level: float
+    estimates: dict[tuple[int, int], Estimate], row: int, column: int, level: float
 ) -> float:
     return estimates[row, column].interval(level)[1] - estimates[row, column].value

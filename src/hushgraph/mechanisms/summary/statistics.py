@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ from hushgraph.mechanisms.degrees.statistics import (
     plan_local_stars,
 )
 from hushgraph.mechanisms.local.simulation import simulated
+from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, compose
 from hushgraph.mechanisms.releasing import Budget, Planners, release
 from hushgraph.mechanisms.statistic import Statistic, with_shared_help
@@ -33,14 +36,14 @@ from hushgraph.mechanisms.triangles.statistics import (
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.units import TIE
-from hushgraph.results.releases.sets import Groups, partition
+from hushgraph.privacy.units import PERSON, TIE, Protect
+from hushgraph.results.releases.sets import Groups, Partition, partition
 from hushgraph.results.report import Report
 from hushgraph.results.summary import Summary, Transitivity
 from hushgraph.results.table import GroupTable
 from hushgraph.system.cluster import Cluster
 
-_TABLE_SHARE = Fraction(3, 10)
+_TABLE_SHARE, _CAPPED_TABLE_SHARE = Fraction(3, 10), Fraction(2, 5)
 
 
 @with_shared_help
@@ -48,6 +51,8 @@ def transitivity(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     rounds: int | None = None,
     cluster: Cluster = None,
@@ -60,7 +65,7 @@ def transitivity(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon $protect $max_degree $model
     rounds
         In the local model, 1 or 2. By default the one with less error for this n and ε.
     $cluster $ledger $insecure_seed
@@ -75,11 +80,15 @@ def transitivity(
     Pure ``epsilon`` for any one tie. The two counts have independent noise, at fixed shares that
     add up to ε.
 
+    Or pure ``epsilon`` for any one person, half each for the capped triangles and 2-stars.
+
     References
     ----------
     Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
     Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
         (2021).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -96,6 +105,8 @@ def summary(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     max_download: int | None = None,
     cluster: Cluster = None,
@@ -108,7 +119,7 @@ def summary(
 
     Parameters
     ----------
-    $graph $epsilon $model $max_download $cluster $ledger $insecure_seed
+    $graph $epsilon $protect $max_degree $model $max_download $cluster $ledger $insecure_seed
 
     Returns
     -------
@@ -121,6 +132,9 @@ def summary(
     the first four. The local model gives seven tenths to a two-round triangle count, and the rest
     to noisy degrees.
 
+    Or pure ``epsilon`` for any one person. The triangles take 35% and choose their own cap, 20%
+    chooses a cap on ties, and the other three parts share the rest.
+
     References
     ----------
     Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
@@ -128,6 +142,8 @@ def summary(
         (2009).
     Imola, Murakami and Chaudhuri, "Locally Differentially Private Analysis of Graph Statistics"
         (2021).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -145,6 +161,8 @@ def report(
     groups: Groups,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     title: str = "Network report",
     ledger: Budget | None = None,
     insecure_seed: InsecureSeed | None = None,
@@ -156,7 +174,7 @@ def report(
     $graph
     groups
         Maps every node to its group. It must be public.
-    $epsilon
+    $epsilon $protect $max_degree
     title
         The page's heading.
     $ledger $insecure_seed
@@ -170,11 +188,16 @@ def report(
     Pure ``epsilon``. The summary and the table have independent noise, at two parts of ε that add
     up to it. All else on the page follows from those two, the roster and the groups.
 
+    That holds for any one tie, or with ``protect="person"`` for any one person. A table that would
+    then be all noise is refused, with the number of groups that would work.
+
     References
     ----------
     Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
     Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
         (2009).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -185,7 +208,7 @@ def report(
     (2.0, True)
     """
     check_graph(graph)
-    return release("report", {(TIE, Model.CENTRAL): _plan_report}, **locals())
+    return release("report", _REPORT_PLANS, **locals())
 
 
 def exact_transitivity(graph: Graph) -> float:
@@ -203,6 +226,14 @@ def _plan_local_transitivity(request: Request, rounds: int | None = None) -> Pla
     return compose(Transitivity.of, triangles, plan_local_stars(request.share(Fraction(18, 100))))
 
 
+def _plan_capped_transitivity(
+    request: Request, max_degree: int | None = None
+) -> Plan[Transitivity]:
+    half = request.share(Fraction(1, 2))
+    triangles = for_people.plan_triangles(half, max_degree)
+    return compose(Transitivity.of, triangles, for_people.plan_stars(half, 2, max_degree))
+
+
 def _plan_central_summary(request: Request) -> Plan[Summary]:
     parts, quarter = (EDGES, DEGREE_DISTRIBUTION, STARS, TRIANGLES), request.share(Fraction(1, 4))
     return compose(Summary, *(part.plans[TIE, Model.CENTRAL](quarter) for part in parts))
@@ -214,6 +245,29 @@ def _plan_local_summary(request: Request, max_download: int | None = None) -> Pl
 
 
 def _plan_report(request: Request, groups: Groups = (), title: str = "") -> Plan[Report]:
+    figures = _plan_central_summary(request.share(1 - _TABLE_SHARE))
+    return _joined(
+        request, groups, title, figures, partial(plan_table, request.share(_TABLE_SHARE))
+    )
+
+
+def _plan_capped_report(
+    request: Request, groups: Groups = (), title: str = "", max_degree: int | None = None
+) -> Plan[Report]:
+    figures = for_people.plan_summary(request.share(1 - _CAPPED_TABLE_SHARE), max_degree)
+    table = partial(
+        for_people.plan_table, request, max_degree=max_degree, share=_CAPPED_TABLE_SHARE
+    )
+    return _joined(request, groups, title, figures, table)
+
+
+def _joined(
+    request: Request,
+    groups: Groups,
+    title: str,
+    figures: Plan[Summary],
+    table_of: Callable[[Partition], Plan[GroupTable]],
+) -> Plan[Report]:
     if any("\ud800" <= letter <= "\udfff" for letter in str(title)):
         raise InputError(f"The title {title!a} has bytes that are not UTF-8. Type it again.")
     names, group_of = parts = partition(request.roster, groups)
@@ -221,10 +275,7 @@ def _plan_report(request: Request, groups: Groups = (), title: str = "") -> Plan
     if ungrouped:
         missing = request.roster.labels[int(np.argmax(group_of == len(names)))]
         raise InputError(f"{missing!r} is in no group. Give everyone one, such as 'Other'.")
-    plans: dict[str, Plan[Any]] = {
-        "summary": _plan_central_summary(request.share(1 - _TABLE_SHARE)),
-        "table": plan_table(request.share(_TABLE_SHARE), parts),
-    }
+    plans: dict[str, Plan[Any]] = {"summary": figures, "table": table_of(parts)}
     split = {name: float(plan.cost.epsilon) for name, plan in plans.items()}
 
     def join(figures: Summary, table: GroupTable) -> Report:
@@ -250,9 +301,15 @@ TRANSITIVITY = Statistic(
     {
         (TIE, Model.CENTRAL): _plan_central_transitivity,
         (TIE, Model.LOCAL): _plan_local_transitivity,
+        (PERSON, Model.CENTRAL): _plan_capped_transitivity,
     },
 )
 SUMMARY_PLANS: Planners = {
     (TIE, Model.CENTRAL): _plan_central_summary,
     (TIE, Model.LOCAL): _plan_local_summary,
+    (PERSON, Model.CENTRAL): for_people.plan_summary,
+}
+_REPORT_PLANS: Planners = {
+    (TIE, Model.CENTRAL): _plan_report,
+    (PERSON, Model.CENTRAL): _plan_capped_report,
 }

@@ -13,6 +13,7 @@ from hushgraph.graph.model import Graph
 from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 from hushgraph.mechanisms.local.pair_bits import require_room_for_pairs
 from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
 from hushgraph.mechanisms.smooth_counts import error_bar_share
@@ -27,7 +28,7 @@ from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.smooth import SmoothNoise
-from hushgraph.privacy.units import TIE
+from hushgraph.privacy.units import PERSON, TIE, Protect
 from hushgraph.results.estimate import Estimate
 from hushgraph.system.cluster import Cluster
 
@@ -37,6 +38,8 @@ def triangles(
     graph: Graph,
     *,
     epsilon: Amount,
+    protect: Protect = "tie",
+    max_degree: int | None = None,
     model: ModelName = "central",
     rounds: int | None = None,
     max_download: int | None = None,
@@ -50,7 +53,7 @@ def triangles(
 
     Parameters
     ----------
-    $graph $epsilon $model
+    $graph $epsilon $protect $max_degree $model
     rounds
         In the local model, 1 or 2. By default the one with less error for this n and ε.
     $max_download $cluster $ledger $insecure_seed
@@ -66,11 +69,17 @@ def triangles(
     pair is reported once by randomized response, and in a second round each node adds noise of that
     smooth kind to the triangles that it closes.
 
+    Or pure ``epsilon`` for any one person. The capped count is the largest total of shares of
+    triangles in which nobody is over the cap. One person moves it by about the cap at most, and it
+    gets Laplace noise for that. The sparse vector technique chooses the cap.
+
     References
     ----------
     Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
     Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Differential Privacy"
         (2023).
+    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
+        Privacy" (2013).
 
     Examples
     --------
@@ -150,6 +159,7 @@ TRIANGLES = Statistic(
     {
         (TIE, Model.CENTRAL): central(noisy_triangles, hides_nodes=True),
         (TIE, Model.LOCAL): plan_local_triangles,
+        (PERSON, Model.CENTRAL): for_people.plan_triangles,
     },
     variants=BY_ROUNDS,
 )

@@ -120,10 +120,12 @@ class Release(ABC):
 
     def write(self, file: IO[bytes]) -> None:
         """Write the release into an open binary file."""
+        privacy = self.privacy.to_dict()
+        del privacy["protect"]  # the format has no such field: a release always protects a tie
         manifest = {
             "kind": self.kind,
             "method": self.method,
-            "privacy": self.privacy.to_dict(),
+            "privacy": privacy,
             "parameters": dict(self.parameters),
         }
         archive.write(file, archive.Contents(manifest, self.nodes, self.arrays))
