@@ -64,12 +64,12 @@ class DegreeBar(NamedTuple):
 
 def degree_bars(distribution: Any) -> list[DegreeBar]:
     """Gather the degrees into ranges that double: 0, 1, 2–3, 4–7 and so on."""
-    bars = []
+    bars, everyone = [], int(distribution.values.sum())
     for low, stop in distribution.doubling_ranges():
         count = int(distribution.values[low:stop].sum())
         error = math.hypot(*(distribution.at_least(degree).std_error for degree in (low, stop)))
         label = f"{low:,}" if stop == low + 1 else f"{low:,}–{stop - 1:,}"
-        bars.append(DegreeBar(label, count, 2 * error, mostly_noise(count, error)))
+        bars.append(DegreeBar(label, count, min(2 * error, everyone), mostly_noise(count, error)))
     return bars
 
 

@@ -102,6 +102,9 @@ def _name_groups(axes: Axes, table: GroupTable) -> bool:
 def _about_errors(table: GroupTable) -> str:
     if np.isnan(table.std_errors).any():
         return "These values are biased, and their error is not known."
-    low, high = (f"{error:,.3g}" for error in (table.std_errors.min(), table.std_errors.max()))
+    low, high = (
+        format(error, ",.3g" if error < 100 else ",.0f")
+        for error in (table.std_errors.min(), table.std_errors.max())
+    )
     spread = low if low == high else f"{low} to {high}"
     return f"Standard error of a cell: {spread}. Grey: less than twice that above 0."

@@ -2,12 +2,14 @@
 
 import dataclasses
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 from people import plain_capped, ties_of
 
 import hushgraph as hg
+from hushgraph.evaluation.lookalike import lookalike_with_circles
 
 pytestmark = pytest.mark.statistical
 
@@ -65,6 +67,15 @@ def test_a_table_of_4_groups_among_20_000_people_is_within_5_percent():
         for _ in range(11)
     ]
     assert np.median([np.triu(np.abs(error)).sum() for error in errors]) < 0.05 * graph.edge_count
+
+
+def test_dense_groups_are_not_cut_down_to_the_size_of_sparse_links():
+    graph, circles = lookalike_with_circles(3000, 45, 0.45, seed=0)
+    table = partial(
+        hg.group_table, graph, dict(enumerate(circles % 5)), insecure_seed=hg.InsecureSeed(0)
+    )
+    inside = [np.trace(table(epsilon=1, protect="person").values) for _ in range(9)]
+    assert np.median(inside) > 0.85 * np.trace(table(epsilon=1e9).values)
 
 
 @pytest.mark.parametrize("max_weight", [None, 2.5])

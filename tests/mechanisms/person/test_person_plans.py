@@ -68,19 +68,18 @@ def test_the_climbs_and_the_noise_add_up_to_epsilon(function, max_degree, monkey
 
 
 def test_no_row_of_a_table_and_no_list_of_cuts_spends_more_than_epsilon(monkeypatch):
-    climbs, caps = [], iter([6, 600, 12, 48, 3, 96, 20])
+    climbs, made, original = [], [], tables.release_cells
     for module in (tables, cuts):
-        monkeypatch.setattr(
-            module, "choose_cap", lambda _, e, *a, **k: climbs.append(e) or next(caps)
-        )
+        monkeypatch.setattr(module, "choose_cap", lambda _, e, *a, **k: climbs.append(e) or 60)
+    monkeypatch.setattr(tables, "release_cells", lambda *a: made.append(original(*a)) or made[-1])
 
     def loss(answer):
         return np.sqrt(2) * float(1 + TOLERANCE) * answer.cap / answer.std_error
 
-    table = hg.group_table(GRAPH, {n: n % 3 for n in GRAPH.nodes}, epsilon=2, protect="person")
-    rows = [sum(loss(table[a, b]) + climbs[0] for b in range(3)) for a in range(3)]
-    assert len(set(climbs)) == 1
-    assert rows == pytest.approx([2] * 3, rel=1e-3)
+    groups = {node: min(node % 8, 2) for node in GRAPH.nodes}
+    hg.group_table(GRAPH, groups, epsilon=2, protect="person")
+    rows = [sum(loss(cells[a, b]) for cells in made for b in range(3)) for a in range(3)]
+    assert [row + sum(climbs) for row in rows] == pytest.approx([2] * 3, rel=1e-3)
     answers = hg.answer_cuts(GRAPH, [range(50), range(20, 90)], epsilon=2, protect="person")
     assert sum(map(loss, answers)) + climbs[-1] == pytest.approx(2, rel=1e-3)
 
@@ -168,6 +167,9 @@ def test_awkward_graphs_and_amounts_give_finite_figures(epsilon):
 
 def test_a_large_epsilon_gives_the_true_figures():
     of_ties, of_people = (hg.summary(GRAPH, epsilon=1e9, protect=p) for p in ("tie", "person"))
+    assert TABLE(GRAPH, epsilon=1e9, protect="person").values == pytest.approx(
+        TABLE(GRAPH, epsilon=1e9).values
+    )
     for name, estimate in of_ties.estimates().items():
         assert getattr(of_people, name).value == pytest.approx(estimate.value, rel=1e-3)
     assert (

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,15 +14,19 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.person.capped import CappedTies
-from hushgraph.mechanisms.person.climb import choose_cap
+from hushgraph.mechanisms.person.climb import choose_cap, most_ties
 from hushgraph.mechanisms.person.counts import release_capped
 from hushgraph.mechanisms.person.noise import GridNoise
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.units import Unit
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.table import GroupTable
+from hushgraph.system.workers import with_progress
 
-_CLIMB_SHARE, _HEADROOM = Fraction(1, 4), 6
+Cell: TypeAlias = tuple[int, int]
+
+_CLIMB_SHARE = _ROUGH_SHARE = Fraction(1, 10)
+_HEADROOM, _ROUGH_CAP_DIVISOR, _STEEPNESS = 4, 16, 1.2
 # With fewer people than this times groups²/ε, a table is off by half of all ties, or more.
 _PEOPLE_NEEDED = 30
 
@@ -56,45 +61,80 @@ def capped_table(
 
     Privacy
     -------
-    Pure ``epsilon``. A cell's figures depend on its own ties alone, so a person in group a moves
-    only the cells of row a. Unless the cap is given, each cell chooses one, at an equal part of a
-    share of ε. The rest is then split by those caps, which are public by now, so that no row's
-    parts add up to more than all of it. Weights are rounded as in `Unit.steps`.
+    Pure ``epsilon``. Unless the cap is given, one share of it climbs on all the ties, and another
+    pays for a rough table. The cells' caps follow from those two, and the rest pays for the table.
+    Weights are rounded as in `Unit.steps`.
     """
-    groups = len(names)
-    sizes = np.bincount(group_of, minlength=groups).tolist()
-    cells = cell_ties(
-        graph, group_of, groups, unit.steps(graph.weights, graph.edge_count, job.noise)
-    )
-    caps, share = np.zeros((groups, groups), dtype=np.int64), epsilon * _CLIMB_SHARE
-    for (row, column), ties in cells.items():
-        partners = max(sizes[row], sizes[column]) - (row == column)
-        cap = unit.top * min(partners, max_degree or partners)
-        if max_degree is None:
-            cap = choose_cap(
-                ties, share / groups, job.noise, headroom=_HEADROOM, most=cap, unit=unit.top
+    groups, weights = len(names), unit.steps(graph.weights, graph.edge_count, job.noise)
+    sizes = np.bincount(group_of, minlength=groups)[:groups]
+    cells = cell_ties(graph, group_of, groups, weights)
+    partners = np.maximum.outer(sizes, sizes) - np.eye(groups, dtype=np.int64)
+    release = partial(release_cells, cells, unit, job)
+    if max_degree is not None:
+        caps = np.minimum(partners, max_degree)
+    else:
+        grouped = np.maximum(group_of[graph.low], group_of[graph.high]) < groups
+        ties = CappedTies(graph.size, graph.low[grouped], graph.high[grouped], weights[grouped])
+        cap = (
+            choose_cap(
+                ties,
+                epsilon * _CLIMB_SHARE,
+                job.noise,
+                headroom=_HEADROOM,
+                most=unit.top * most_ties(int(sizes.sum())),
+                unit=unit.top,
             )
-        caps[row, column] = caps[column, row] = cap
-    parts, rest = row_parts(caps), epsilon - share if max_degree is None else epsilon
-    whole = int(parts.sum(axis=1).max())
-    estimates = {}
-    for (row, column), ties in cells.items():
-        noise = GridNoise.of(rest * Fraction(int(parts[row, column]), whole))
-        estimates[row, column] = estimates[column, row] = release_capped(
-            ties, int(caps[row, column]), noise, job, "", unit.step
+            / unit.top
         )
+        low_caps = np.minimum(partners, math.ceil(cap / _ROUGH_CAP_DIVISOR))
+        rough = release(low_caps, epsilon * _ROUGH_SHARE)
+        wanted = np.ceil(cap * cap_shares(rough, sizes, epsilon)).astype(np.int64)
+        caps, epsilon = np.minimum(partners, wanted), epsilon * (1 - _CLIMB_SHARE - _ROUGH_SHARE)
+    estimates = release(caps, epsilon)
     values, errors = np.empty((2, groups, groups))
     for cell, estimate in estimates.items():
         values[cell], errors[cell] = estimate.value, estimate.std_error
-    shown = caps.astype(np.float64) * unit.step
+    shown = caps.astype(np.float64) * (unit.top * unit.step)
     note = _note(shown, "ties" if unit.max_weight is None else "in weight")
     width = partial(_half_width, estimates)
     return GroupTable(names, values, errors, job.privacy, note, width, shown)
 
 
-def cell_ties(
-    graph: Graph, group_of: Ints, groups: int, weights: Ints
-) -> dict[tuple[int, int], CappedTies]:
+def release_cells(
+    cells: dict[Cell, CappedTies], unit: Unit, job: Job, caps: Ints, epsilon: Fraction
+) -> dict[Cell, Estimate]:
+    """Release each cell at its public cap, which is in ties of the greatest weight.
+
+    Privacy
+    -------
+    Pure ``epsilon``. A cell's count depends on its own ties alone, so a person in group a moves
+    only the cells of row a. No row's parts of ε add up to more than all of it.
+    """
+    parts, estimates = row_parts(caps), {}
+    whole = int(parts.sum(axis=1).max())
+    for (row, column), ties in with_progress(iter(cells.items()), len(cells), "Counting"):
+        noise = GridNoise.of(epsilon * Fraction(int(parts[row, column]), whole))
+        estimates[row, column] = estimates[column, row] = release_capped(
+            ties, unit.top * int(caps[row, column]), noise, job, "", unit.step
+        )
+    return estimates
+
+
+def cap_shares(rough: dict[Cell, Estimate], sizes: Ints, epsilon: Fraction) -> Floats:
+    """Each cell's share of the cap: about the share of a mean person's ties that its people have.
+
+    At a larger ε the shares move toward 1, since a high cap then costs less than its bias.
+    """
+    ends = np.empty((len(sizes),) * 2)
+    for (row, column), cell in rough.items():
+        ends[row, column] = max(cell.value, cell.std_error / math.sqrt(2)) * (1 + (row == column))
+    if not ends.any():
+        return ends
+    shares = ends / np.minimum.outer(sizes, sizes) / (ends.sum() / sizes.sum())
+    return np.minimum(shares, 1) ** (_STEEPNESS / max(float(epsilon), 1) ** 0.25)
+
+
+def cell_ties(graph: Graph, group_of: Ints, groups: int, weights: Ints) -> dict[Cell, CappedTies]:
     """The ties of each unordered cell, among the people of its two groups alone."""
     by_group = np.argsort(group_of, kind="stable")
     starts = np.searchsorted(group_of[by_group], np.arange(groups + 2))
@@ -137,7 +177,5 @@ def _note(caps: Floats, what: str) -> str:
     )
 
 
-def _half_width(
-    estimates: dict[tuple[int, int], Estimate], row: int, column: int, level: float
-) -> float:
+def _half_width(estimates: dict[Cell, Estimate], row: int, column: int, level: float) -> float:
     return estimates[row, column].interval(level)[1] - estimates[row, column].value
