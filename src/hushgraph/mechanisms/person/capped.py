@@ -15,8 +15,9 @@ without ties have no part in f.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -28,8 +29,8 @@ from hushgraph.kernels.packing import row_loads
 from hushgraph.kernels.sparse import Adjacency, adjacency, degree_ranks, lower_neighbours
 from hushgraph.kernels.triangle_loads import count_by_leader, count_by_tie, list_triangles
 from hushgraph.kernels.triangles import row_ranges
-from hushgraph.mechanisms.person.packing import most_kept
-from hushgraph.system.workers import Workers
+from hushgraph.mechanisms.person.packing import brackets
+from hushgraph.system.workers import Workers, with_progress
 
 TOLERANCE = Fraction(1, 128)
 """How far a computed count may lie below the capped count, as a share of the cap."""
@@ -45,23 +46,42 @@ class CappedCount(ABC):
     """The weight of the items that touch each person."""
 
     def at(self, cap: int) -> Fraction:
-        """The capped count, or at most TOLERANCE·cap less."""
-        if not cap:
-            return Fraction(0)
+        """The computed count: the capped count, or at most TOLERANCE·cap less."""
+        bounds = self.closing_in(cap)
+        lower, upper = next(bounds)
+        halvings = math.ceil((upper - lower) / (TOLERANCE * cap)).bit_length() if cap else 0
+        for left in with_progress(reversed(range(halvings)), halvings, "Capping"):
+            while upper - lower > TOLERANCE * cap * 2**left:
+                lower, upper = next(bounds)
+        return lower
+
+    def closing_in(self, cap: int) -> Iterator[tuple[Fraction, Fraction]]:
+        """Yield ever closer bounds on the computed count, and at last that count as both."""
+        for lower, upper in self._brackets(cap):
+            if upper - lower <= TOLERANCE * cap:
+                yield lower, lower
+                return
+            yield lower, upper
+
+    def _brackets(self, cap: int) -> Iterator[tuple[Fraction, Fraction]]:
         over = self.loads > cap
-        if not (people := int(over.sum())):
-            return Fraction(self.total)
+        if not (people := int(over.sum())) or not cap:
+            yield (Fraction(self.total if cap else 0),) * 2
+            return
         # Only those over the cap constrain it, so items that touch the same ones are merged.
         row_of = np.where(over, np.cumsum(over) - 1, people).astype(np.int32)
         shared, weights = self._shared(row_of, people)
         alone = self.loads[over] - row_loads(people + 1, shared, weights)[:-1]
         free = self.total - int(weights.sum()) - int(alone.sum())
         if not len(shared):
-            return Fraction(free + people * cap)
+            yield (Fraction(free + people * cap),) * 2
+            return
         singles = np.full((people, self.width), people, dtype=np.int32)
         singles[:, 0] = np.arange(people)
         members, weights = np.vstack([singles, shared]), np.append(alone, weights)
-        return free + most_kept(people, members, weights, cap, TOLERANCE * cap)
+        del shared
+        for lower, upper in brackets(people, members, weights, cap):
+            yield free + lower, free + upper
 
     def bounds(self, caps: Floats) -> tuple[Floats, Floats]:
         """Cheap bounds on the capped count at each cap, from below and from above.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -77,6 +78,7 @@ def choose_cap(
         bar = spared + (_FIRST_THRESHOLD + _RISE * rung) / epsilon + (own[rung] - shared) * step
         if ladder.signal_within(rung, bar + _LEAST_SIGNAL / epsilon) or ladder.few_over(rung, bar):
             return math.ceil(headroom * (unit << rung))
+        ladder.leave(rung)
     return most
 
 
@@ -93,13 +95,14 @@ class Ladder:
             (Fraction(low) - TOLERANCE * cap, Fraction(high))
             for cap, low, high in zip(caps, lower.tolist(), upper.tolist(), strict=True)
         ] + [(Fraction(count.total),) * 2]
+        self._searches: dict[int, Iterator[tuple[Fraction, Fraction]]] = {}
 
     def signal_within(self, rung: int, bar: Fraction) -> bool:
         """Whether f(D)/D is at most the bar."""
-        low, high = self._bracket(rung)
-        if low <= bar * self._cap(rung) < high:
-            high = self._solve(rung)
-        return high <= bar * self._cap(rung)
+        limit = bar * self._cap(rung)
+        while self._bracket(rung)[0] <= limit < self._bracket(rung)[1]:
+            self._narrow(rung)
+        return self._bracket(rung)[1] <= limit
 
     def few_over(self, rung: int, bar: Fraction) -> bool:
         """Whether (f(E) − f(D))/(E + D) is at most the bar, for each rung E from D on."""
@@ -114,9 +117,12 @@ class Ladder:
                     unsettled += [rung, later]
             if not unsettled:
                 return True
-            # Higher rungs have fewer people over them, and are quicker to solve.
-            self._solve(max(at for at in unsettled if len(set(self._brackets[at])) > 1))
+            self._narrow(max(filter(self._width, unsettled), key=self._promise))
         return False
+
+    def leave(self, rung: int) -> None:
+        """Free the memory of a rung that no later question needs."""
+        self._searches.pop(rung, None)
 
     def _cap(self, rung: int) -> int:
         return self._unit << rung
@@ -124,7 +130,15 @@ class Ladder:
     def _bracket(self, rung: int) -> tuple[Fraction, Fraction]:
         return self._brackets[min(rung, len(self._brackets) - 1)]
 
-    def _solve(self, rung: int) -> Fraction:
-        value = self._count.at(self._cap(rung))
-        self._brackets[rung] = value, value
-        return value
+    def _width(self, rung: int) -> Fraction:
+        return self._brackets[rung][1] - self._brackets[rung][0]
+
+    def _promise(self, rung: int) -> tuple[bool, Fraction | int]:
+        """Start on high rungs, which few people are over. Then go on where the least is known."""
+        return (False, self._width(rung)) if rung in self._searches else (True, rung)
+
+    def _narrow(self, rung: int) -> None:
+        if rung not in self._searches:
+            self._searches[rung] = self._count.closing_in(self._cap(rung))
+        (low, high), (lower, upper) = self._brackets[rung], next(self._searches[rung])
+        self._brackets[rung] = max(low, lower), min(high, upper)

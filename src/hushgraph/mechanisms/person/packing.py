@@ -1,4 +1,4 @@
-"""Solve the program that caps each person's load, to within a proven tolerance."""
+"""Solve the program that caps each person's load, with proven bounds on the answer."""
 
 from __future__ import annotations
 
@@ -11,34 +11,22 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.packing import dual_total, feasible_total, improve, row_loads
-from hushgraph.system.workers import with_progress
 
 _FIRST_STEPS = 16
 _GROWTH = 1.2
 
 
-def most_kept(people: int, members: Ints, weights: Ints, cap: int, tolerance: Fraction) -> Fraction:
-    """The most weight that can be kept with nobody over the cap, or at most ``tolerance`` less.
+def brackets(
+    people: int, members: Ints, weights: Ints, cap: int
+) -> Iterator[tuple[Fraction, Fraction]]:
+    """Yield ever closer bounds on the most weight that can be kept with nobody over the cap.
 
     Item j burdens the people ``members[j]``, where the number ``people`` stands for nobody. Each
     person must be over the cap if all is kept.
 
-    Floats only guide the search. The answer is the total of a packing that was checked in whole
-    numbers, and the search goes on until a dual solution proves it near enough.
+    Floats only guide the search. The bound from below is the total of a packing that was checked
+    in whole numbers, and that from above is proved by a dual solution.
     """
-    brackets = _brackets(people, members, weights, cap)
-    lower, upper = next(brackets)
-    halvings = math.ceil((upper - lower) / tolerance).bit_length()
-    for left in with_progress(reversed(range(halvings)), halvings, "Capping"):
-        while upper - lower > tolerance * 2**left:
-            lower, upper = next(brackets)
-    return lower
-
-
-def _brackets(
-    people: int, members: Ints, weights: Ints, cap: int
-) -> Iterator[tuple[Fraction, Fraction]]:
-    """Yield ever closer bounds on the optimum, from runs of growing length."""
     loads = row_loads(people + 1, members, weights)
     one = 1 << (61 - int(loads.sum()).bit_length())
     shares, prices = np.zeros(len(weights)), np.zeros(people + 1)
