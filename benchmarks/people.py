@@ -118,13 +118,14 @@ def scale() -> list[dict]:
     for size in (10**5, 10**6):
         for name in ("edges", "triangles", "stars", "transitivity", "degree_distribution"):
             code = f"""
-import resource, time, hushgraph as hg
+import time, hushgraph as hg
 seed = hg.InsecureSeed(0)
 count = lambda graph: hg.{name}(graph, epsilon=1, protect="person", insecure_seed=seed)
 count(hg.lookalike(1000, 20, 0.2))
 graph, started = hg.lookalike({size}, 20, 0.2), time.process_time()
 count(graph)
-print(f"{{time.process_time() - started:.2f}}", resource.getrusage(0).ru_maxrss >> 10)
+print(f"{{time.process_time() - started:.2f}}")
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10)
 """
             seconds, peak = subprocess.check_output([sys.executable, "-c", code], text=True).split()
             rows.append({"people": size, "statistic": name, "seconds": seconds, "peak MiB": peak})

@@ -27,7 +27,7 @@ Cell: TypeAlias = tuple[int, int]
 
 _CLIMB_SHARE = _ROUGH_SHARE = Fraction(1, 10)
 _HEADROOM, _ROUGH_CAP_DIVISOR, _STEEPNESS = 4, 16, 1.2
-# With fewer people than this times groups²/ε, a table is off by half of all ties, or more.
+# With fewer people than this times groups²/ε, a table is off by a third of all ties or more.
 _PEOPLE_NEEDED = 30
 
 

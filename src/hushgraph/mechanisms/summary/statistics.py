@@ -80,7 +80,7 @@ def transitivity(
     Pure ``epsilon`` for any one tie. The two counts have independent noise, at fixed shares that
     add up to ε.
 
-    Or pure ``epsilon`` for any one person, half each for the capped triangles and 2-stars.
+    Or pure ``epsilon`` for any one person, 35% for the capped triangles and 65% for the 2-stars.
 
     References
     ----------
@@ -229,9 +229,9 @@ def _plan_local_transitivity(request: Request, rounds: int | None = None) -> Pla
 def _plan_capped_transitivity(
     request: Request, max_degree: int | None = None
 ) -> Plan[Transitivity]:
-    half = request.share(Fraction(1, 2))
-    triangles = for_people.plan_triangles(half, max_degree)
-    return compose(Transitivity.of, triangles, for_people.plan_stars(half, 2, max_degree))
+    triangles = for_people.plan_triangles(request.share(Fraction(35, 100)), max_degree)
+    stars = for_people.plan_stars(request.share(Fraction(65, 100)), 2, max_degree)
+    return compose(Transitivity.of, triangles, stars)
 
 
 def _plan_central_summary(request: Request) -> Plan[Summary]:
