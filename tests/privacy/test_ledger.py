@@ -98,7 +98,7 @@ def test_another_file_is_refused_and_left_alone(path, content):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [("PRAGMA user_version = 2", "newer"), ("DELETE FROM budget", "damaged")]
+    ("change", "message"), [("PRAGMA user_version = 3", "newer"), ("DELETE FROM budget", "damaged")]
 )
 def test_a_newer_or_damaged_ledger_is_refused(path, change, message):
     hg.Ledger.create(path, epsilon=1)

@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 
 from hushgraph.cli.options import open_ledger
 from hushgraph.errors import InputError
-from hushgraph.mechanisms.releasing import UNTRACKED
+from hushgraph.mechanisms.releasing import UNTRACKED, charge
 from hushgraph.privacy.guarantee import Cost
 from hushgraph.system.disks import reserved
 from hushgraph.system.memory import in_units, require_bytes
@@ -74,7 +74,7 @@ class Delivery:
                     "Nothing was spent. Make room, or name a file on another disk."
                 ) from None
         if self._ledger:
-            self._ledger.spend(what, epsilon, delta, protect=protect)
+            charge(self._ledger, what, Cost(epsilon, delta), protect)
         self._spent = Cost(epsilon, delta)
 
     def hand_over(self, result: Any, write: Writer, show: Callable[[Path | None], object]) -> None:

@@ -97,14 +97,14 @@ def release(
         if ledger is not None:
             if isinstance(ledger, Recipient):
                 ledger.expect(stored=plan.stored(graph))
-            _charge(ledger, what, plan.cost, plan.unit.protect)
+            charge(ledger, what, plan.cost, plan.unit.protect)
         elif secure:
             _note_untracked()
         noise = Randomness.fresh() if insecure_seed is None else insecure_seed.next_stream()
         return plan.run(graph, Job(noise, privacy, workers))
 
 
-def _charge(ledger: Any, what: str, cost: Cost, protect: str) -> None:
+def charge(ledger: Any, what: str, cost: Cost, protect: str) -> None:
     """Pay. A budget of ties needs no unit, since what protects a person protects each tie too."""
     of_ties = getattr(ledger, "protect", "tie") == "tie"
     ledger.spend(what, *cost, **({} if of_ties else {"protect": protect}))
