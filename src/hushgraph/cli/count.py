@@ -71,11 +71,6 @@ def count(
         max_degree=max_degree,
     )
     exact_epsilon(epsilon)
-    if protect == "person" and source.nodes == "private" and source.max_recipients is not None:
-        raise InputError(
-            "--max-recipients would show whether someone is in the data: one more name can drop "
-            "a whole message, with other people's ties. Leave it out, or give a roster."
-        )
     check_csv(out, overwrite, source, ledger)
     title = f"{k or 2}-stars" if name == "stars" else listed([name])
     with Delivery(ledger, out, overwrite) as delivery:

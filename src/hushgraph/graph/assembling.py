@@ -131,7 +131,7 @@ def assemble(
     wanted = options.weight_column is not None and options.min_weight is None
     if wanted and weights is not None:
         notes["weights_hold"] = "flags" if (weights == 1).all() else "amounts"
-    return Graph(roster, low, high, source, sums, wanted)
+    return Graph(roster, low, high, source, sums, wanted, options.max_recipients is not None)
 
 
 def _own_roster(listing: Listing, source: NodeSource) -> tuple[Roster, Ints]:

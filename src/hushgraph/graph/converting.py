@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,8 @@ def as_graph(
             f"This {type(obj).__name__} is not a graph. Give a NetworkX or igraph graph, a sparse "
             "matrix, an array, a data frame or a list of pairs. For a file, use read_graph."
         )
-    return assemble(listing, roster, source, options)
+    graph = assemble(listing, roster, source, options)
+    return replace(graph, drops_long_rows=obj.drops_long_rows) if isinstance(obj, Graph) else graph
 
 
 def _from_networkx(graph: Any, options: Options) -> Listing:
