@@ -116,6 +116,7 @@ class Scripted:
         self.node, self.round, self.received, self.filler = node, 1, 0, b"\x55"
         self.offer(roster_of(labels))
         self.requests, self.overrides = [], {}
+        self.has_a_study_for_each_invitation = False
 
     def offer(self, roster, **changes):
         self.roster, self.terms = roster, terms_for(roster, **changes)
@@ -136,14 +137,17 @@ class Scripted:
             with suppress(OSError):
                 self.overrides[name](handler.wfile)
             return
-        content = self._content(name)
+        content = self._content(name, headers["Authorization"])
         status = "204 No Content" if name == "report" else "200 OK"
         handler.wfile.write(reply(content, status))
 
-    def _content(self, name):
+    def _content(self, name, bearer):
         if name == "study":
             names = ("terms", "node", "round", "received")
-            return json.dumps({name: getattr(self, name) for name in names}).encode()
+            fields = {name: getattr(self, name) for name in names}
+            if self.has_a_study_for_each_invitation:
+                fields["terms"] = self.terms | {"id": hashlib.md5(bearer.encode()).hexdigest()}
+            return json.dumps(fields).encode()
         if name == "briefing":
             position = by_position(self.roster.decode().split("\0")[:-1]).index(self.node)
             size = protocol_for(Terms.from_dict(self.terms)).broadcast_size(2, position)

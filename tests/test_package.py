@@ -31,7 +31,7 @@ def test_the_wheel_runs_the_main_job_elsewhere_and_compiles_only_once(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")
-    for part in ("py.typed", "__init__.pyi", "display/templates/style.css"):
+    for part in ("py.typed", "__init__.pyi", "display/templates/style.css", "study/page/noise.js"):
         assert (tmp_path / "site/hushgraph" / part).exists()
 
     settings = {"folder": tmp_path, "PYTHONPATH": str(tmp_path / "site"), "NUMBA_DEBUG_CACHE": "1"}

@@ -1,9 +1,6 @@
-import os
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import hushgraph as hg
 from hushgraph.results.report import OutsideShare
@@ -15,15 +12,6 @@ def company(names, size=420, epsilon=1, **options):
     graph = hg.lookalike(size, 40, 0.3)
     groups = {node: names[node % len(names)] for node in graph.nodes}
     return hg.report(graph, groups, epsilon=epsilon, **options)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=quiet)
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import opendp.prelude as dp
 import pytest
+from fits import ALARM, OFF, binned, masses
 from scipy import stats
 
 from hushgraph.privacy.flips import RandomizedResponse, bernoulli_words
@@ -12,37 +13,19 @@ from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 
 pytestmark = pytest.mark.statistical
-ALARM = 1e-4
-OFF = [Fraction(7, 10), Fraction(13, 10)]
 dp.enable_features("contrib")
 
 FAMILIES = {
-    "laplace": (DiscreteLaplace, lambda x, scale: -np.abs(x) / scale, dp.m.make_laplace),
+    "laplace": (DiscreteLaplace, dp.m.make_laplace),
     "gaussian": (
         lambda scale: DiscreteGaussian(scale**2),
-        lambda x, scale: -(x**2) / (2 * scale**2),
         dp.m.make_gaussian,
     ),
 }
 
 
-def masses(family, scale):
-    support = np.arange(-int(40 * scale) - 5, int(40 * scale) + 6)
-    weights = np.exp(FAMILIES[family][1](support, float(scale)))
-    return support, weights / weights.sum()
-
-
 def draw(family, scale, count=200_000):
     return FAMILIES[family][0](scale).sample(count, Randomness(f"{family} {scale}".encode()))
-
-
-def binned(sample, family, scale):
-    support, mass = masses(family, scale)
-    cumulative = np.cumsum(mass)
-    cuts = np.unique(np.searchsorted(cumulative, [0.001, *np.linspace(0.02, 0.98, 25), 0.999]))
-    cuts = cuts[cumulative[cuts] < 0.9995]
-    observed = np.bincount(np.searchsorted(support[cuts], sample), minlength=len(cuts) + 1)
-    return observed, np.diff([0, *cumulative[cuts], 1]) * len(sample)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -72,7 +55,7 @@ def test_integer_noise_matches_opendps(family):
     """OpenDP takes no seed, so this test's false-alarm rate is 10⁻⁹."""
     scale = Fraction(3)
     metric = (dp.l1_distance if family == "laplace" else dp.l2_distance)(T=int)
-    theirs = FAMILIES[family][2](dp.vector_domain(dp.atom_domain(T=int)), metric, 3.0)([0] * 20_000)
+    theirs = FAMILIES[family][1](dp.vector_domain(dp.atom_domain(T=int)), metric, 3.0)([0] * 20_000)
 
     def agreement(ours):
         table = [binned(sample, family, scale)[0] for sample in (ours, theirs)]

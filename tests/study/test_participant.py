@@ -147,7 +147,17 @@ def test_round_2_is_not_drawn_without_round_1_in_this_folder(collector, person):
         person().sync()
 
 
+def test_an_invitation_that_is_issued_again_draws_nothing_new(collector, person):
+    for number, contacts in enumerate([LABELS[:9], LABELS[50:]]):
+        assert not person(number, neighbors=contacts).sync()
+    first, second = collector.uploads(1)
+    assert first == second
+    collector.open_round_2()
+    assert person(2).sync()
+
+
 def test_studies_add_up_exactly_and_those_joined_can_finish(collector, person):
+    collector.has_a_study_for_each_invitation = True
     collector.offer(collector.roster, epsilon="1/10")
     for number in range(3):
         person(number, max_epsilon=0.3).sync()
@@ -169,6 +179,7 @@ def test_racing_threads_draw_each_round_once(collector, person):
 
 
 def test_racing_processes_and_threads_share_one_limit(collector, tmp_path):
+    collector.has_a_study_for_each_invitation = True
     collector.offer(collector.roster, epsilon="1/10")
     code = f"""
 import sys, threading, hushgraph as hg

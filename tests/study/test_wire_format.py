@@ -19,7 +19,7 @@ from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.roster import Roster
 from hushgraph.study.protocols import protocol_for
-from hushgraph.study.terms import Terms, encode_roster
+from hushgraph.study.terms import Terms, encode_labels
 
 PAGE = (Path(__file__).parents[2] / "docs" / "wire-format.md").read_text(encoding="utf-8")
 VECTORS = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
@@ -36,8 +36,8 @@ def plan_of(protocol):
 def test_the_roster():
     vector = VECTORS["roster"]
     roster = Roster(vector["labels"])
-    assert encode_roster(roster).hex() == vector["bytes"]
-    assert hashlib.sha256(encode_roster(roster)).hexdigest() == vector["sha256"]
+    assert encode_labels(roster.texts).hex() == vector["bytes"]
+    assert hashlib.sha256(encode_labels(roster.texts)).hexdigest() == vector["sha256"]
     assert roster.positions.tolist() == vector["positions"]
 
 
@@ -89,3 +89,15 @@ def test_the_page_alone_gives_the_same_value_and_bound(vector):
     value = sum(y[pair] for pair in itertools.combinations(own, 2))
     bound = max(abs(y[own, k].sum()) for k in present)
     assert [value, bound] == pytest.approx([vector["f"], vector["L"]], abs=1e-6)
+
+
+@pytest.mark.parametrize("vector", VECTORS["one round"])
+def test_the_reports_of_one_round(vector, monkeypatch):
+    flips = np.array([sum(1 << bit for bit in vector["flips"])], np.uint64)
+    monkeypatch.setattr(RandomizedResponse, "flips", lambda *_: flips)
+    monkeypatch.setattr(DiscreteLaplace, "sample", lambda *_: np.array(vector["noise"]))
+    protocol, briefing = protocol_with(vector["terms"]), bytes.fromhex(vector["briefing"])
+    tied = np.isin(np.arange(protocol.size), vector["contacts"])
+    assert len(briefing) == protocol.broadcast_size(1, vector["p"])
+    report = protocol.randomize(1, vector["p"], tied, briefing, Randomness.fresh())
+    assert report.hex() == vector["report"]

@@ -77,11 +77,10 @@ def _told_clique(position: int) -> bytes:
     return rows.tobytes()
 
 
-def _study(statistic: str, rounds: int) -> Case:
-    terms = Terms("", statistic, rounds, rounds * EPSILON, 12, 10**6, 0, "")
-    return uploads(
-        f"Participant/{statistic}/{rounds}", neighbours.last_node(12, 12), protocol_for(terms)
-    )
+def _study(statistic: str, rounds: int, groups: int = 0) -> Case:
+    terms = Terms("", statistic, rounds, rounds * EPSILON, 12, 10**6, 0, "", groups)
+    name = f"Participant/{statistic}/{rounds}{'/groups' if groups else ''}"
+    return uploads(name, neighbours.last_node(12, 12), protocol_for(terms))
 
 
 def _both(name: str, pair: neighbours.Pair, **options: Any) -> list[Case]:
@@ -152,4 +151,5 @@ STATISTIC_CASES = [
         lambda position: (np.arange(2) == position).astype("<i4").tobytes(),
     ),
     *(_study(*protocol) for protocol in PROTOCOLS),
+    *(_study(statistic, 1, groups=3) for statistic in ("summary", "table")),
 ]

@@ -15,9 +15,14 @@ from hushgraph.files.text import WHOLE_LINES, split_line
 from hushgraph.study.terms import INVITATION
 
 
-def invitations_csv(invitations: dict[str, str]) -> str:
-    """The text of invitations.csv."""
-    return to_csv([{"node": node, "invitation": text} for node, text in invitations.items()])
+def invitations_csv(invitations: dict[str, str], url: str = "") -> str:
+    """The text of invitations.csv, with links if the page has an address."""
+    return to_csv(
+        [
+            {"node": node, "invitation": text} | ({"link": f"{url}#{text}"} if url else {})
+            for node, text in invitations.items()
+        ]
+    )
 
 
 def read_invitation(path: Path, node: str) -> str:

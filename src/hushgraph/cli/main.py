@@ -14,6 +14,7 @@ from hushgraph.cli.audit import audit
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
 from hushgraph.cli.evaluate_cuts import cuts
+from hushgraph.cli.evaluate_study import evaluate_study
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
 from hushgraph.cli.join import join
@@ -61,6 +62,7 @@ app.command()(query)
 app.command()(attack)
 app.command()(audit)
 evaluate.app.command()(cuts)
+evaluate.app.command("study")(evaluate_study)
 evaluate.app.command()(bounds)
 evaluate.app.command()(summation)
 evaluate.app.command()(anticoncentration)

@@ -1,4 +1,4 @@
-"""`hushgraph study`: create, serve, status, close, result and demo."""
+"""`hushgraph study`: all that a study's operator runs."""
 
 import re
 import sys
@@ -6,18 +6,14 @@ import tempfile
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from hushgraph.cli.count import show_result
+from hushgraph.cli.answers import GroupColumn, OverwriteFlag
 from hushgraph.cli.options import Encoding, Epsilon, LabelColumn, LedgerFile, open_ledger
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.errors import InputError
-from hushgraph.mechanisms.catalog import listed
-
-if TYPE_CHECKING:
-    from hushgraph.study.operating import Outcome
 
 app = typer.Typer(
     help="Collect from real devices, which add their own noise.", no_args_is_help=True
@@ -26,23 +22,53 @@ app = typer.Typer(
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 _ROUNDS = "1 needs only one visit. 2 is more accurate on a large roster, if nobody leaves."
 Statistic = Annotated[
-    str,
-    typer.Option(metavar="NAME", help="What to collect, such as triangles, summary or degrees."),
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="What to collect, such as triangles, summary or table.  "
+        "[default: triangles, or summary with --groups]",
+    ),
 ]
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_MOST_LISTED = 10
 _CAUSES = {"answers": "when all had answered", "deadline": "at its deadline", "operator": "by hand"}
 
 
 @app.command()
 def create(
     folder: Folder,
-    nodes: Annotated[Path, typer.Option(metavar="FILE", help="The roster. Participants see it.")],
     epsilon: Epsilon,
+    nodes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The roster. Participants see it.")
+    ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Each person's label and group, for a table of who names whom. It can be the "
+            "roster. Participants see it.",
+        ),
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="The collector's public address, for links."),
+    ] = None,
+    title: Annotated[str, typer.Option(help="The heading of the page and the report.")] = "",
+    question: Annotated[str, typer.Option(help="Whom people are to pick.")] = "",
+    consent: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Plain text that people must agree to.")
+    ] = None,
+    name_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="The roster's column of names to show. Repeat to join several."
+        ),
+    ] = None,
     rounds: Annotated[
         int | None, typer.Option(help=f"{_ROUNDS}  [default: by size and epsilon]")
     ] = None,
-    statistic: Statistic = "triangles",
+    statistic: Statistic = None,
     max_download: Annotated[
         int | None,
         typer.Option(
@@ -55,6 +81,7 @@ def create(
         typer.Option(metavar="TIME", help="How long each round stays open: 90s, 30m, 12h or 2d."),
     ] = None,
     label_column: LabelColumn = None,
+    group_column: GroupColumn = None,
     encoding: Encoding = None,
     ledger: LedgerFile = None,
     as_json: JsonFlag = False,
@@ -62,24 +89,44 @@ def create(
     """Start a study, and write DIR/invitations.csv with a line for each participant."""
     from hushgraph.cli.delivery import tell
     from hushgraph.cli.invitations import invitations_csv
-    from hushgraph.files import read_labels
+    from hushgraph.files.labels import read_groups, read_labels, read_names
     from hushgraph.mechanisms.releasing import UNTRACKED
     from hushgraph.roster import Roster
+    from hushgraph.study.form import Form
     from hushgraph.study.founding import INVITATIONS
     from hushgraph.study.operating import create_study
 
-    roster = Roster.of(read_labels(nodes, column=label_column, encoding=encoding))
+    if (listing := nodes or groups) is None:
+        raise InputError("A study needs a roster. Give --nodes FILE, or --groups FILE.")
+    assigned = {}
+    if groups:
+        assigned = read_groups(
+            groups, column=group_column, label_column=label_column, encoding=encoding
+        )
+    roster = Roster.of(
+        read_labels(nodes, column=label_column, encoding=encoding) if nodes else assigned
+    )
+    form = Form.checked(
+        roster,
+        url=url,
+        names=read_names(listing, name_column, label_column, encoding) if name_column else None,
+        groups=assigned,
+        title=title,
+        question=question,
+        consent=_read_text(consent, encoding) if consent else "",
+    )
     try:
         invited = create_study(
             folder,
             roster,
             epsilon=epsilon,
-            statistic=statistic,
+            statistic=statistic or ("summary" if groups else "triangles"),
+            form=form,
             rounds=rounds,
             max_download=max_download,
             round_seconds=None if deadline is None else _seconds(deadline),
             ledger=open_ledger(ledger),
-            as_text=invitations_csv,
+            as_text=lambda invited: invitations_csv(invited, form.url),
         )
     except (OSError, MemoryError, KeyboardInterrupt):
         tell("Run the same command again to finish. A study is never charged twice.")
@@ -89,7 +136,7 @@ def create(
     elif ledger is None:
         tell(UNTRACKED.format("--ledger"))
     try:
-        _print_status(folder, as_json, invitations=str(folder / INVITATIONS))
+        _print_status(folder, as_json, invitations=folder / INVITATIONS)
         if sys.stdout:
             sys.stdout.flush()
     except (OSError, InputError) as error:
@@ -128,9 +175,21 @@ def serve(
 
 
 @app.command()
-def status(folder: Folder, as_json: JsonFlag = False) -> None:
-    """Show how far the study has come."""
-    _print_status(folder, as_json)
+def status(
+    folder: Folder,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Print all who have not answered, as CSV.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show how far the study has come, and who has not answered."""
+    from hushgraph.cli.tables import print_csv
+    from hushgraph.study.operating import reminders
+
+    if missing and not as_json:
+        print_csv(reminders(folder))
+    else:
+        _print_status(folder, as_json)
 
 
 @app.command()
@@ -148,58 +207,184 @@ def close(
 
 
 @app.command()
-def result(folder: Folder, as_json: JsonFlag = False) -> None:
-    """Print a finished study's estimate. Asking again costs nothing."""
-    from hushgraph.study.operating import study_result
+def extend(
+    folder: Folder,
+    by: Annotated[str, typer.Option(metavar="TIME", help="How much longer: 30m, 12h or 2d.")],
+    round: Annotated[
+        int | None, typer.Option(help="Extend only if this is the open round.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put off the deadline of the open round."""
+    from hushgraph.study.operating import extend_study
 
-    _print_outcome(study_result(folder), as_json)
+    extend_study(folder, _seconds(by, "--by"), round)
+    _print_status(folder, as_json)
+
+
+@app.command()
+def reissue(
+    folder: Folder,
+    node: Annotated[str, typer.Option(metavar="LABEL", help="The person's label on the roster.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Replace a lost invitation. The old one stops working, and no answer can be changed."""
+    from hushgraph.study.operating import reissue as replace
+
+    fields = replace(folder, node)
+    if as_json:
+        print_json(fields)
+        return
+    note = "This person has answered already, and that answer stands."
+    print_fields(fields | ({"note": note} if fields.pop("received") else {}))
+
+
+@app.command()
+def page(
+    folder: Folder,
+    at: Annotated[str, typer.Option(metavar="URL", help="The address that the file will have.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write it.")],
+    overwrite: OverwriteFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write the participants' page for someone else to host, and point the links there."""
+    from hushgraph.study.operating import host_page
+
+    _check_out(out, overwrite)
+    written = host_page(folder, at, out, overwrite)
+    (print_json if as_json else print_fields)(
+        {"file": str(out), "sha256": written.sha256, "url": at}
+    )
+
+
+@app.command()
+def check_page(
+    file: Annotated[Path, typer.Argument(metavar="FILE.html", help="What `study page` wrote.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Check that a page which you are asked to host is unchanged, and show what it pins."""
+    from hushgraph.study.page import Page
+
+    checked = Page.checked(file.read_bytes())
+    pins, terms = checked.pins, checked.pins["terms"]
+    if as_json:
+        print_json({"sha256": checked.sha256, **pins})
+        return
+    shown = {"page": "as hushgraph writes it", "sha256": checked.sha256}
+    shown["study"] = f"{terms['statistic']} at ε={terms['epsilon']}, for {terms['size']:,} people"
+    texts = ("collector", "title", "question", "consent")
+    print_fields(shown | {name: " ".join(pins[name].split()) for name in texts if pins[name]})
+
+
+@app.command()
+def result(
+    folder: Folder,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a report page.")
+    ] = None,
+    overwrite: OverwriteFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a finished study's estimate. Asking again costs nothing."""
+    from hushgraph.cli.study_result import print_outcome
+    from hushgraph.study.operating import study_result
+    from hushgraph.system.writing import new_file
+
+    if out:
+        _check_out(out, overwrite)
+    outcome = study_result(folder)
+    if out:
+        if outcome.terms.statistic == "degrees":
+            raise InputError("Each person's degree makes no report page. Use --json.")
+        with new_file(out, overwrite) as file:
+            file.write(outcome.html().encode())
+    print_outcome(outcome, as_json, **({"file": str(out)} if out else {}))
+    if out and not as_json:
+        print(f"\nWrote {out}.")
 
 
 @app.command()
 def demo(
     size: Annotated[int, typer.Option(min=20, max=5000, help="The number of people.")] = 300,
     epsilon: Epsilon = 2.0,
-    rounds: Annotated[int, typer.Option(help=_ROUNDS)] = 2,
+    rounds: Annotated[
+        int | None, typer.Option(help=f"{_ROUNDS}  [default: 2, or 1 with --browser]")
+    ] = None,
     statistic: Annotated[
         Literal["triangles", "summary"], typer.Option(help="What to collect.")
     ] = "triangles",
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Leave one invitation open, for you to answer.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a whole study over loopback, with a participant for each person of a made-up graph."""
+    from hushgraph.cli.study_result import print_outcome
     from hushgraph.evaluation.lookalike import lookalike
     from hushgraph.kernels.triangles import count_triangles
-    from hushgraph.study.demo import answer_round, participants_of
+    from hushgraph.study.demo import answer_round, demo_form, participants_of, wait_for_the_last
     from hushgraph.study.operating import create_study, study_result
     from hushgraph.study.serving import Server
 
+    rounds = (1 if browser else 2) if rounds is None else rounds
+    if browser and rounds != 1:
+        raise InputError("A browser makes one visit, and so one round. Leave out --rounds.")
     graph = lookalike(size, mean_degree=min(45, size / 4), clustering=0.45)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, form = Path(name), demo_form(graph.roster)
         invitations = create_study(
-            folder, graph.roster, epsilon=epsilon, statistic=statistic, rounds=rounds
+            folder, graph.roster, epsilon=epsilon, statistic=statistic, rounds=rounds, form=form
         )
         with Server(folder).in_background() as url:
-            people = participants_of(graph, invitations, url, folder, epsilon, statistic)
+            people = participants_of(graph, invitations, url, folder, epsilon, statistic)[browser:]
             for round in range(1, rounds + 1):
-                print(f"Round {round}: {size:,} participants report to {url}", file=sys.stderr)
+                print(
+                    f"Round {round}: {len(people):,} participants report to {url}", file=sys.stderr
+                )
                 answer_round(people, f"Round {round}")
+            if browser:
+                link = f"{url}/#{invitations[graph.roster.texts[0]]}"
+                print(f"Open this link to be the last, or press Ctrl-C:\n{link}", file=sys.stderr)
+                wait_for_the_last(folder)
         outcome = study_result(folder)
     truth = count_triangles(graph.size, graph.low, graph.high)
-    _print_outcome(outcome, as_json, true_triangles=truth)
+    print_outcome(outcome, as_json, true_triangles=truth)
+    if not as_json:
+        but = ", but for your own picks" * browser
+        print(f"True triangles{but}, which the collector never saw: {truth:,}")
 
 
-def _seconds(text: str) -> float:
+def _check_out(out: Path, overwrite: bool) -> None:
+    from hushgraph.system.writing import check_destination
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out writes a web page, which {out} does not name. End it in .html.")
+    check_destination(out, overwrite)
+
+
+def _seconds(text: str, option: str = "--deadline") -> float:
     if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd]?)", text.strip().lower())):
-        raise InputError(f"--deadline takes a length of time, such as 30m or 2d, not {text!r}.")
+        raise InputError(f"{option} takes a length of time, such as 30m or 2d, not {text!r}.")
     return float(match[1]) * _SECONDS[match[2]]
 
 
-def _print_status(folder: Path, as_json: bool, **more: str) -> None:
+def _read_text(path: Path, encoding: str | None) -> str:
+    from hushgraph.files.opening import reading
+
+    with reading(path, encoding) as data:
+        try:
+            return "\n".join(data.decode("utf-8-sig").strip().splitlines())
+        except UnicodeDecodeError:
+            raise InputError("This is not plain text in UTF-8. Save it as that.") from None
+
+
+def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) -> None:
+    from hushgraph.cli.study_result import shown_as
     from hushgraph.study.operating import study_status
 
     fields = study_status(folder)
     if as_json:
-        print_json(fields | more)
+        print_json(fields | ({"invitations": str(invitations)} if invitations else {}))
         return
     shown = {
         "study": f"{fields['statistic']} at ε={fields['epsilon']:g}",
@@ -214,22 +399,13 @@ def _print_status(folder: Path, as_json: bool, **more: str) -> None:
             state = f"closed {_CAUSES[row['closed_by']]}"
         name = f"round {row['round']} of {fields['rounds']}"
         shown[name] = f"{row['received']:,} of {row['expected']:,} reports, {state}"
-    print_fields(shown | more)
-
-
-def _print_outcome(outcome: "Outcome", as_json: bool, **more: Any) -> None:
-    terms, estimate = outcome.terms, outcome.result
-    if as_json:
-        counts = {"participants": terms.size, "answered": outcome.answered, "left": outcome.left}
-        about = {"rounds": terms.rounds, "graph": outcome.scope, **counts}
-        print_json({"statistic": terms.statistic, **estimate.to_dict(), **about, **more})
-        return
-    if terms.statistic == "summary":
-        from hushgraph.cli.summary import print_summary
-
-        print_summary(estimate, as_json=False)
-    else:
-        show_result(listed([terms.statistic]), estimate, None, as_json=False)
-    print(f"\nThis is about {outcome.scope}.")
-    for name, value in more.items():
-        print(f"{name.replace('_', ' ').capitalize()}, which the collector never saw: {value:,}")
+    if invitations:
+        errors = fields["least_std_errors"].items()
+        each = (f"{shown_as(name)} ±{error:,.{2 * (error < 10)}f}" for name, error in errors)
+        shown["least error"] = f"{', '.join(each)}. See `hushgraph evaluate study`."
+        shown["invitations"] = invitations
+    elif missing := fields["missing"]:
+        more = len(missing) - _MOST_LISTED
+        rest = f" and {more:,} more. `status --missing` lists all." if more > 0 else ""
+        shown["not answered"] = ", ".join(missing[:_MOST_LISTED]) + rest
+    print_fields(shown)

@@ -20,6 +20,11 @@ def report_page(report: object) -> str:
     return _environment().get_template("page.html").render(report=report)
 
 
+def study_page(outcome: object) -> str:
+    """A study's result as a whole document."""
+    return _environment().get_template("study.html").render(outcome=outcome)
+
+
 def fragment(kind: str, result: object) -> str:
     """One result with its styles, for a notebook."""
     return _environment().get_template("fragment.html").render(kind=kind, result=result)

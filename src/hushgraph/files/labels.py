@@ -142,6 +142,23 @@ def read_groups(
         return groups
 
 
+def read_names(
+    path: FilePath, columns: Sequence[str], label_column: str | None, encoding: str | None
+) -> dict[str, str]:
+    """Read each label's display name, which is its cells in these columns and may be empty."""
+    with reading(path, encoding) as data:
+        table = _read_list(data, commonest_separator, ())
+        names, start = _layout(table, (), named=[*columns, label_column])
+        labels = _labels(table, _label_column(table, names, start, label_column, None), start)
+        places = [find_column(column, names, table.width) for column in columns]
+        rows = zip(*(table.cells(place, slice(start, None)) for place in places), strict=True)
+        shown: dict[str, str] = {}
+        for label, name in zip(labels, (" ".join(" ".join(r).split()) for r in rows), strict=True):
+            if shown.setdefault(label, name).casefold() != name.casefold():
+                raise InputError(f"{label!r} is both {shown[label]!r} and {name!r}. Keep one row.")
+        return shown
+
+
 def _read_list(data: bytes, choose: Callable[[Sequence[str]], str], known: Container[str]) -> Table:
     lines = data[:50_000].splitlines()
     if 2 * sum(line[:1].isdigit() for line in lines) > len(lines):

@@ -1,4 +1,4 @@
-"""The collector's four HTTP requests, as docs/wire-format.md defines them."""
+"""The collector's HTTP requests, as docs/wire-format.md defines them, and its page."""
 
 from __future__ import annotations
 
@@ -10,15 +10,20 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
+from hushgraph.study.form import origin_of
+from hushgraph.study.page import Page
 from hushgraph.study.protocols import protocol_for
 from hushgraph.study.store import Refusal, Store, Upload, missed_round, not_open
-from hushgraph.study.terms import WIRE_VERSION
+from hushgraph.study.terms import WIRE_VERSION, encode_labels
 
 _BODY_SECONDS = 60
 _CLOCK_SECONDS = 0.2
@@ -31,10 +36,12 @@ class Collector:
 
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
-        self._protocol = protocol_for(store.terms)
+        self._protocol = protocol_for(store.terms, store.form.grouping(store.people))
         self._terms = store.terms.to_dict()
         self._waiting: list[tuple[Upload, asyncio.Future[Refusal | None]]] = []
-        self._broadcast: Callable[[int], bytes] | None = None
+        self._names = encode_labels(store.form.names)
+        self._page = Page.of(store.terms, store.form, collector_url="./")
+        self._broadcasts: dict[int, Callable[[int], bytes]] = {}
         self._preparing = asyncio.Lock()
 
     def app(self) -> Starlette:
@@ -45,30 +52,52 @@ class Collector:
             Route(root + "/rounds/{round}/briefing", self._briefing),
             Route(root + "/study", self._study),
             Route(root + "/roster", self._roster),
+            Route(root + "/names", self._display_names),
+            Route("/", self._front),
         ]
         handlers = {Refusal: _refuse, sqlite3.Error: _apologize}
-        return Starlette(routes=routes, exception_handlers=handlers, lifespan=self._running)  # type: ignore[arg-type]
+        return Starlette(
+            routes=routes,
+            middleware=[Middleware(_HostedPage, self._store)],
+            exception_handlers=handlers,  # type: ignore[arg-type]
+            lifespan=self._running,
+        )
+
+    async def _front(self, request: Request) -> Response:
+        if self._store.terms.rounds > 1:
+            return PlainTextResponse("This study has two rounds. Join it with hushgraph join.", 404)
+        headers = {
+            "Content-Security-Policy": f"{self._page.policy}; frame-ancestors 'none'",
+            "X-Content-Type-Options": "nosniff",
+        }
+        return HTMLResponse(self._page.html, headers=headers | _PRIVATE)
 
     async def _study(self, request: Request) -> Response:
         position, label = self._caller(request)
         round, received = self._store.open_round(), self._store.received_from(position)
         fields = {"terms": self._terms, "node": label, "round": round, "received": received}
-        return JSONResponse(fields, headers=_PRIVATE)
+        deadline = self._store.rounds()[-1].deadline
+        return JSONResponse(fields | {"deadline": deadline}, headers=_PRIVATE)
 
     async def _roster(self, request: Request) -> Response:
         self._caller(request)
         return _binary(self._store.roster)
 
+    async def _display_names(self, request: Request) -> Response:
+        self._caller(request)
+        return _binary(self._names)
+
     async def _briefing(self, request: Request) -> Response:
         position, _ = self._caller(request)
-        round = self._round(request, first=2)
+        round = self._round(request, first=1 if self._protocol.broadcast_size(1, position) else 2)
         if round != self._store.open_round():
             raise not_open(round)
-        if not self._store.received_from(position):
+        if self._store.received_from(position) < round - 1:
             raise missed_round()
         async with self._preparing:
-            self._broadcast = self._broadcast or await asyncio.to_thread(self._prepare_broadcasts)
-        return _binary(await asyncio.to_thread(self._broadcast, position))
+            if round not in self._broadcasts:
+                self._broadcasts[round] = await asyncio.to_thread(self._prepare_broadcasts, round)
+        return _binary(await asyncio.to_thread(self._broadcasts[round], position))
 
     async def _report(self, request: Request) -> Response:
         position, _ = self._caller(request)
@@ -110,9 +139,10 @@ class Collector:
             raise Refusal(404, "no_such_round", "The study has no such round.")
         return int(text)
 
-    def _prepare_broadcasts(self) -> Callable[[int], bytes]:
+    def _prepare_broadcasts(self, round: int) -> Callable[[int], bytes]:
         with Store.open(self._folder) as store:
-            return self._protocol.broadcasts([store.reports(1)], Randomness(store.seed))
+            earlier = [store.reports(number) for number in range(1, round)]
+            return self._protocol.broadcasts(earlier, Randomness(store.seed))
 
     @asynccontextmanager
     async def _running(self, app: Starlette) -> AsyncIterator[None]:
@@ -127,6 +157,18 @@ class Collector:
             except sqlite3.Error as error:
                 _log.error("Can't check the deadline: %s. Check the disk.", error)
             await asyncio.sleep(_CLOCK_SECONDS)
+
+
+class _HostedPage(CORSMiddleware):
+    """Lets a browser read the replies from the one other origin that hosts the page."""
+
+    def __init__(self, app: ASGIApp, store: Store) -> None:
+        super().__init__(app, allow_methods=["GET", "PUT"], allow_headers=["Authorization"])
+        self._store = store
+
+    def is_allowed_origin(self, origin: str) -> bool:
+        url = self._store.page_url()
+        return url is not None and origin == origin_of(url)
 
 
 async def _read_exactly(request: Request, size: int) -> bytes:

@@ -10,10 +10,23 @@ from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.sparse import neighbours
 from hushgraph.privacy.guarantee import Amount
+from hushgraph.roster import Roster
+from hushgraph.study.form import Form
 from hushgraph.study.participant import Participant
+from hushgraph.study.store import Store
 from hushgraph.system.workers import Workers
 
 _ATTEMPTS = 5
+
+
+def demo_form(roster: Roster) -> Form:
+    """The words of the demonstration's page."""
+    return Form.checked(
+        roster,
+        names={label: f"Person {label}" for label in roster.texts},
+        title="A demonstration",
+        question="Whom do you know? Everyone here is made up, so type any number.",
+    )
 
 
 def participants_of(
@@ -52,3 +65,13 @@ def answer_round(participants: Sequence[Participant], label: str, at_once: int =
         raise InputError(f"{participant.status} Check that loopback connections are allowed.")
 
     Workers(at_once).run(answer, participants, label)
+
+
+def wait_for_the_last(folder: Path) -> None:
+    """Wait until the study is over. Ctrl-C ends it without those who are missing."""
+    with Store.open(folder) as store:
+        try:
+            while store.open_round():
+                time.sleep(0.2)
+        except KeyboardInterrupt:
+            store.close()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.ledger import Ledger
-from hushgraph.study.store import FILE, FILE_NAME, Store, read_settings
+from hushgraph.study.form import Form
+from hushgraph.study.store import FILE, FILE_NAME, Store, read_form, read_settings, upgrade
 from hushgraph.study.terms import Terms
 from hushgraph.system.disks import flush_names, locked, make_private_folder
 
@@ -22,6 +23,7 @@ _DRAFT_NAME = "draft.db"  # not a study's name, so that `serve` can't be pointed
 def found(
     folder: Path,
     terms: Terms,
+    form: Form,
     round_seconds: float | None,
     ledger: Ledger | None,
     write: Callable[[Path, Path], None],
@@ -39,8 +41,8 @@ def found(
         make_private_folder(folder)
         with locked(folder / FILE_NAME):
             if (folder / FILE_NAME).exists():
-                _correct_deadline(folder, terms, round_seconds)
-            elif drafted := _draft_to_finish(folder, terms, round_seconds, ledger):
+                _correct_deadline(folder, terms, form, round_seconds)
+            elif drafted := _draft_to_finish(folder, terms, form, round_seconds, ledger):
                 _finish(folder, drafted, ledger)
             else:
                 _start(folder, terms, ledger, write)
@@ -50,21 +52,22 @@ def found(
                 folder.rmdir()  # only an empty one goes
 
 
-def _correct_deadline(folder: Path, terms: Terms, round_seconds: float | None) -> None:
+def _correct_deadline(folder: Path, terms: Terms, form: Form, round_seconds: float | None) -> None:
     with Store.open(folder) as store:
-        is_correction = _alike(store.terms, terms) and store.round_seconds != round_seconds
-        if not (is_correction and store.restart(round_seconds)):
+        is_same = _alike(store.terms, terms) and store.form == form
+        if not (is_same and store.round_seconds != round_seconds and store.restart(round_seconds)):
             raise InputError(f"{folder} holds a study, and none is run twice. Name another folder.")
 
 
 def _draft_to_finish(
-    folder: Path, terms: Terms, round_seconds: float | None, ledger: Ledger | None
+    folder: Path, terms: Terms, form: Form, round_seconds: float | None, ledger: Ledger | None
 ) -> Terms | None:
     if not (path := folder / _DRAFTS / _DRAFT_NAME).exists():
         return None
     with FILE.opened(path) as database:
+        upgrade(database)
         drafted = read_settings(database)[0]
-        if _alike(drafted, terms):
+        if _alike(drafted, terms) and read_form(database) == form:
             database.execute("UPDATE study SET round_seconds = ?", [round_seconds])
             return drafted
     if ledger and ledger.has_paid(drafted.id):

@@ -1,28 +1,35 @@
-"""What a study's operator does: create it, watch it, and read its result."""
+"""What a study's operator does: create it, look after it, and read its result."""
 
 from __future__ import annotations
 
 import hashlib
+import os
+import re
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from hushgraph.errors import InputError
 from hushgraph.mechanisms.catalog import CATALOG, statistic_name
+from hushgraph.mechanisms.triangles.server import default_rounds
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.ledger import Ledger
 from hushgraph.roster import Roster
-from hushgraph.study.founding import found
-from hushgraph.study.store import FILE, Store
-from hushgraph.study.terms import Terms, encode_roster, hash_invitation
+from hushgraph.study.form import Form, checked_address
+from hushgraph.study.founding import INVITATIONS, found
+from hushgraph.study.outcome import Outcome
+from hushgraph.study.page import Page
+from hushgraph.study.planning import least_errors
+from hushgraph.study.protocols import PROTOCOLS, protocol_for
+from hushgraph.study.store import FILE, Store, write_form
+from hushgraph.study.terms import INVITATION, Terms, encode_labels, hash_invitation, new_invitation
+from hushgraph.system.disks import locked
 from hushgraph.system.memory import require_memory
-from hushgraph.system.writing import drafted, take_free_name
+from hushgraph.system.writing import drafted, new_file, take_free_name
 
 DEFAULT_MAX_DOWNLOAD = 10_000_000
-_OF_OWN_LISTS = ("edges", "stars", "degrees", "degree_distribution")
 _MAX_ROUND_SECONDS = 1000 * 86_400
 
 
@@ -35,6 +42,7 @@ def create_study(
     rounds: int | None = None,
     max_download: int | None = None,
     round_seconds: float | None = None,
+    form: Form | None = None,
     ledger: Ledger | None = None,
     as_text: Callable[[dict[str, str]], str] | None = None,
 ) -> dict[str, str]:
@@ -43,38 +51,21 @@ def create_study(
     With ``as_text`` they are also written to invitations.csv. A call that finishes an interrupted
     one, or corrects its deadline, makes none and returns none.
     """
-    from hushgraph.study.protocols import PROTOCOLS, protocol_for
-
-    statistic = statistic_name(statistic, [*CATALOG, "summary"])
-    if len(roster) < 3:
-        raise InputError(f"A study needs at least 3 nodes, not {len(roster)}. Check the roster.")
-    if round_seconds is not None and not 0 < round_seconds <= _MAX_ROUND_SECONDS:
-        raise InputError("A round's deadline must be above 0 and at most 1,000 days. Try 2d.")
-    if rounds is None:
-        from hushgraph.mechanisms.triangles.server import default_rounds
-
-        usual = default_rounds(len(roster), exact_epsilon(epsilon), in_a_study=True)
-        wanted = usual if max_download is None else 2
-        rounds = wanted if (statistic, wanted) in PROTOCOLS else 3 - wanted
-    content = encode_roster(roster)
-    asked = Terms(
-        id=secrets.token_hex(16),
-        statistic=statistic,
-        rounds=rounds,
-        epsilon=exact_epsilon(epsilon),
-        size=len(roster),
-        max_download=DEFAULT_MAX_DOWNLOAD if max_download is None else max_download,
-        roster_bytes=len(content),
-        roster_sha256=hashlib.sha256(content).hexdigest(),
+    form = form or Form()
+    _check_duration(round_seconds)
+    if form.url and rounds not in (None, 1):
+        raise InputError("A link means one visit, and so one round. Leave out --rounds or --url.")
+    rounds = 1 if form.url else rounds
+    content = encode_labels(roster.texts)
+    terms = draw_up_terms(
+        content, epsilon, statistic, rounds, max_download, groups=len(set(form.groups))
     )
-    terms = Terms.from_dict(asked.to_dict())
-    protocol_for(terms)
     # The result holds up to four copies of the n²/16 bytes of pair bits.
     require_memory("A study", terms.size, lambda nodes: nodes**2 / 4, "Use a larger machine.")
     invitations: dict[str, str] = {}
 
     def write(invitations_path: Path, path: Path) -> None:
-        invitations.update({label: "hg" + secrets.token_hex(20) for label in roster.texts})
+        invitations.update({label: new_invitation() for label in roster.texts})
         if as_text:
             with drafted(invitations_path, take_free_name, private=True) as file:
                 file.write(as_text(invitations).encode())
@@ -85,9 +76,44 @@ def create_study(
             nodes = zip(roster.positions.tolist(), invitations, hashes, strict=True)
             database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", nodes)
             database.execute("INSERT INTO rounds (round, expected) VALUES (1, ?)", [terms.size])
+            write_form(database, form)
 
-    found(folder, terms, round_seconds, ledger, write)
+    found(folder, terms, form, round_seconds, ledger, write)
     return invitations
+
+
+def draw_up_terms(
+    roster: bytes,
+    epsilon: Amount,
+    statistic: str,
+    rounds: int | None = None,
+    max_download: int | None = None,
+    groups: int = 0,
+) -> Terms:
+    """Choose what was left open, and refuse a study that can't be run."""
+    statistic, size = statistic_name(statistic, [*CATALOG, "summary", "table"]), roster.count(0)
+    if size < 3:
+        raise InputError(f"A study needs at least 3 nodes, not {size}. Check the roster.")
+    if statistic == "table" and not groups:
+        raise InputError("A table needs everyone's group. Give --groups.")
+    if rounds is None:
+        wanted = default_rounds(size, exact_epsilon(epsilon), in_a_study=True)
+        wanted = 1 if groups else 2 if max_download or statistic == "summary" else wanted
+        rounds = wanted if (statistic, wanted) in PROTOCOLS else 3 - wanted
+    asked = Terms(
+        id=secrets.token_hex(16),
+        statistic=statistic,
+        rounds=rounds,
+        epsilon=exact_epsilon(epsilon),
+        size=size,
+        max_download=DEFAULT_MAX_DOWNLOAD if max_download is None else max_download,
+        roster_bytes=len(roster),
+        roster_sha256=hashlib.sha256(roster).hexdigest(),
+        groups=groups,
+    )
+    terms = Terms.from_dict(asked.to_dict())
+    protocol_for(terms)
+    return terms
 
 
 def study_status(folder: Path) -> dict[str, Any]:
@@ -95,6 +121,7 @@ def study_status(folder: Path) -> dict[str, Any]:
     with Store.open(folder) as store:
         store.keep_time(serving=False)
         terms, rounds, round_seconds = store.terms, store.rounds(), store.round_seconds
+        missing, errors = store.missing(), least_errors(terms, store.form)
     finished = rounds[-1].closed_by is not None
     return {
         "id": terms.id,
@@ -107,39 +134,73 @@ def study_status(folder: Path) -> dict[str, Any]:
         "round": None if finished else rounds[-1].round,
         "finished": finished,
         "progress": [row._asdict() | {"deadline": _moment(row.deadline)} for row in rounds],
+        "missing": missing,
+        "least_std_errors": errors,
     }
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A finished study's result, and whose graph it is about."""
+def reminders(folder: Path) -> list[dict[str, str]]:
+    """A row for each who has not answered, with their link while invitations.csv has it."""
+    with Store.open(folder) as store:
+        store.keep_time(serving=False)
+        rows = {label: {"node": label} for label in store.missing()}
+        for label, name in zip(store.people.texts, store.form.names, strict=False):
+            rows.get(label, {})["name"] = name
+        url, path = store.page_url() or store.form.url, folder / INVITATIONS
+        if url and path.exists():
+            invitations = INVITATION.findall(path.read_bytes().decode("latin-1"))
+            held = {node[1]: text for text in invitations if (node := store.invited(text))}
+            for label, row in rows.items():
+                row["link"] = f"{url}#{held[label]}" if label in held else ""
+    return list(rows.values())
 
-    terms: Terms
-    result: Any
-    answered: int
-    left: int
-    """Of those who answered round 1, how many did not answer round 2."""
 
-    @property
-    def scope(self) -> str:
-        """Whose graph the result estimates, in words."""
-        size = self.terms.size
-        scope = f"all {size:,} participants"
-        if self.answered < size:
-            scope = f"the {self.answered:,} of {size:,} participants who answered round 1"
-        left = f"; {self.left:,} left before round 2, which widens the interval"
-        halves = ", each of which counts as half a tie"
-        if self.terms.statistic in _OF_OWN_LISTS:
-            return (
-                f"the contacts named by {scope}{halves if self.terms.statistic == 'edges' else ''}"
-            )
-        return f"the ties among {scope}{left if self.left else ''}"
+def extend_study(folder: Path, seconds: float, round: int | None = None) -> None:
+    """Put off the open round's deadline. A collector that runs follows at once."""
+    _check_duration(seconds)
+    with Store.open(folder) as store:
+        store.extend(seconds, round)
+
+
+def reissue(folder: Path, label: str) -> dict[str, Any]:
+    """Give a node a new invitation and revoke its old one. What it has reported stands."""
+    invitation = new_invitation()
+    with Store.open(folder) as store, locked(folder / INVITATIONS):
+        position, old = store.reissue(label, invitation)
+        _edit_invitations(
+            folder,
+            INVITATION.pattern,
+            lambda text: invitation if hash_invitation(text) == old else text,
+        )
+        url, received = store.page_url() or store.form.url, store.received_from(position)
+    link = {"link": f"{url}#{invitation}"} if url else {}
+    return {"node": label, "invitation": invitation, **link, "received": received}
+
+
+def host_page(folder: Path, url: str, out: Path, overwrite: bool = False) -> Page:
+    """Write the page for someone to host at ``url``, allow that origin, and point links there."""
+    url = checked_address(url)
+    with Store.open(folder) as store, locked(folder / INVITATIONS):
+        if not store.form.url:
+            raise InputError("The page must name its collector. Create the study with --url.")
+        page = Page.of(store.terms, store.form, store.form.url)
+        with new_file(out, overwrite) as file:
+            file.write(page.html.encode())
+        store.move_page(url)
+        _edit_invitations(folder, rf"https?://[^\s\",;#]+(?=#{INVITATION.pattern})", lambda _: url)
+    return page
+
+
+def _edit_invitations(folder: Path, pattern: str, new: Callable[[str], str]) -> None:
+    """Keep invitations.csv true, if it is still there, and leave all else in it as it is."""
+    if (path := folder / INVITATIONS).exists():
+        text = re.sub(pattern, lambda match: new(match[0]), path.read_bytes().decode("latin-1"))
+        with drafted(path, os.replace, private=True) as file:
+            file.write(text.encode("latin-1"))
 
 
 def study_result(folder: Path) -> Outcome:
     """Estimate from the stored reports. It draws no noise, so asking again costs nothing."""
-    from hushgraph.study.protocols import protocol_for
-
     with Store.open(folder) as store:
         store.keep_time(serving=False)
         terms, last = store.terms, store.rounds()[-1]
@@ -149,11 +210,15 @@ def study_result(folder: Path) -> Outcome:
                 "reports. Wait for the rest, or run `hushgraph study close`."
             )
         rounds = [store.reports(round + 1) for round in range(terms.rounds)]
-        roster = terms.read_roster(store.roster)
+        roster, form = store.people, store.form
     if not rounds[0]:
         raise InputError("Nobody answered round 1, so there is no result. Create another study.")
-    result = protocol_for(terms).estimate(rounds, roster)
-    return Outcome(terms, result, len(rounds[0]), len(rounds[0]) - len(rounds[-1]))
+    return Outcome.of(terms, rounds, roster, form.grouping(roster), form.title)
+
+
+def _check_duration(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds <= _MAX_ROUND_SECONDS:
+        raise InputError("A round's deadline must be above 0 and at most 1,000 days. Try 2d.")
 
 
 def _moment(seconds: float | None) -> str | None:

@@ -71,7 +71,8 @@ class Participant:
 
     A tie has two ends, who may be shown different terms. All the protocols of one statistic split ε
     between them in one way: in a triangle count the earlier end sends nothing that depends on the
-    tie. So two devices with the same settings lose no more on a tie than the limit of one.
+    tie, and in a summary, of one round or two, it spends 15% and the later end at most 85%. So two
+    devices with the same settings lose no more on a tie than the limit of one.
     """
 
     def __init__(
@@ -139,7 +140,7 @@ class Participant:
     def _advance(self, link: Link) -> bool:
         terms, protocol, round, received = self._ask(link)
         # Read after the collector's answer, which may tell of a report by another thread.
-        member = self._state.membership()
+        member = self._state.membership(terms)
         _check_unchanged(member, terms)
         if received == terms.rounds or round == 0 or received < round - 1:
             return self._end(member, _COMPLETE if received == terms.rounds else _ENDINGS[received])
@@ -193,9 +194,11 @@ class Participant:
                 raise InputError(f"The roster does not list {self._node!r}.")
         position = positions[self._node]
         self._check_download(terms.roster_bytes + protocol.broadcast_size(terms.rounds, position))
+        size = protocol.broadcast_size(1, position)
+        broadcast = link.download("rounds/1/briefing", size) if size else b""
         with _fixed_time(protocol, 1, position):
             tied = self._match(positions)
-            report = protocol.randomize(1, position, tied, b"", Randomness.fresh())
+            report = protocol.randomize(1, position, tied, broadcast, Randomness.fresh())
         member = self._state.join(terms, position, np.packbits(tied).tobytes(), report)
         _check_unchanged(member, terms)
         return member

@@ -29,6 +29,8 @@ from hushgraph.mechanisms.local.protocol import (
     Randomizer,
     Reports,
 )
+from hushgraph.mechanisms.summary.client import MAX_GROUPS
+from hushgraph.mechanisms.summary.one_round import Grouping, nomination_table, one_round_summary
 from hushgraph.mechanisms.summary.server import TRIANGLES_SHARE, local_summary
 from hushgraph.mechanisms.triangles.client import OFFSET, TwoRoundParameters
 from hushgraph.mechanisms.triangles.server import one_round_triangles, two_round_triangles
@@ -40,6 +42,7 @@ from hushgraph.study.terms import Terms
 
 Sent = Mapping[int, bytes]
 """One round's reports, by position."""
+Maker = Callable[[Terms, Grouping], LocalProtocol[Any]]
 
 
 def _two_round_parameters(terms: Terms, share: Fraction, extra: int = 0) -> TwoRoundParameters:
@@ -53,26 +56,29 @@ def _two_round_parameters(terms: Terms, share: Fraction, extra: int = 0) -> TwoR
     return TwoRoundParameters(terms.size, terms.epsilon * share, terms.max_download - fixed)
 
 
-def _plain(
-    make: Callable[[int, Fraction], LocalProtocol[Any]],
-) -> Callable[[Terms], LocalProtocol[Any]]:
-    return lambda terms: make(terms.size, terms.epsilon)
+def _plain(make: Callable[[int, Fraction], LocalProtocol[Any]]) -> Maker:
+    return lambda terms, _: make(terms.size, terms.epsilon)
 
 
 # A protocol belongs here once its estimate allows for people who never answer, or leave. All those
 # of one statistic must split ε between a tie's ends in one way; see `Participant`.
-PROTOCOLS: dict[tuple[str, int], Callable[[Terms], LocalProtocol[Any]]] = {
+PROTOCOLS: dict[tuple[str, int], Maker] = {
     ("triangles", 1): _plain(one_round_triangles),
-    ("triangles", 2): lambda terms: two_round_triangles(_two_round_parameters(terms, Fraction(1))),
-    ("summary", 2): lambda terms: local_summary(
+    ("triangles", 2): lambda terms, _: two_round_triangles(
+        _two_round_parameters(terms, Fraction(1))
+    ),
+    ("summary", 1): lambda terms, grouping: one_round_summary(terms.epsilon, grouping),
+    ("summary", 2): lambda terms, _: local_summary(
         _two_round_parameters(terms, TRIANGLES_SHARE, extra=(terms.size + 7) // 8)
     ),
+    ("table", 1): lambda terms, grouping: nomination_table(terms.epsilon, grouping),
     ("four_cycles", 1): _plain(one_round_cycles),
     ("edges", 1): _plain(edges_by_both_ends),
     ("stars", 1): _plain(local_stars),
     ("degrees", 1): _plain(local_degrees),
     ("degree_distribution", 1): _plain(local_distribution),
 }
+_BY_GROUP = {("summary", 1), ("table", 1)}
 
 
 def known_protocols() -> str:
@@ -81,19 +87,30 @@ def known_protocols() -> str:
     return f"This version can collect {known}."
 
 
-def protocol_for(terms: Terms) -> Wire:
-    """The protocol that the terms name."""
+def protocol_for(terms: Terms, grouping: Grouping | None = None) -> Wire:
+    """The protocol that the terms name. Only the collector's side needs the ``grouping``."""
     if (terms.statistic, terms.rounds) not in PROTOCOLS:
         raise InputError(
             f"A study can't collect {terms.statistic} with rounds={terms.rounds}. "
             + known_protocols()
         )
-    if terms.max_download < terms.roster_bytes:
+    if terms.groups and (terms.statistic, terms.rounds) not in _BY_GROUP:
         raise InputError(
-            f"max_download must cover the roster's {terms.roster_bytes:,} bytes, and "
+            f"Groups need a summary or a table in one round, not {terms.statistic} with "
+            f"rounds={terms.rounds}."
+        )
+    if terms.groups > MAX_GROUPS:
+        raise InputError(
+            f"A study has at most {MAX_GROUPS} groups, not {terms.groups:,}. Merge some, or pick "
+            "another column with --group-column."
+        )
+    if terms.max_download < (least := terms.roster_bytes + terms.size * (terms.groups > 1)):
+        raise InputError(
+            f"max_download must cover the roster's {least:,} bytes, and "
             f"{terms.max_download:,} does not. Raise it."
         )
-    return Wire(PROTOCOLS[terms.statistic, terms.rounds](terms))
+    grouping = grouping or Grouping.unknown(terms.size, terms.groups)
+    return Wire(PROTOCOLS[terms.statistic, terms.rounds](terms, grouping))
 
 
 @dataclass(frozen=True)
@@ -143,6 +160,10 @@ class Wire:
             part.encode_broadcast(told, position) for part, told in replay.told
         )
 
+    def decode(self, round: int, sent: Sent) -> Reports:
+        """On the collector: read a round's reports."""
+        return _decode(self.protocol.rounds[round - 1], sent)
+
     def estimate(self, rounds: Sequence[Sent], roster: Roster) -> Any:
         """On the collector: the result."""
         job = Job(Randomness.fresh(), self._privacy)
@@ -151,6 +172,14 @@ class Wire:
     @cached_property
     def _privacy(self) -> Guarantee:
         return Guarantee(float(self.protocol.cost.epsilon), 0.0, Model.LOCAL.value, "roster")
+
+
+def _decode(parts: Sequence[Randomizer], sent: Sent) -> Reports:
+    contents = {position: io.BytesIO(report) for position, report in sent.items()}
+    reports: Reports = {}
+    for part in parts:
+        reports |= part.decode({at: own.read(part.report_size(at)) for at, own in contents.items()})
+    return reports
 
 
 class _Unanswered(Exception):
@@ -171,15 +200,9 @@ class _Replay(Collector):
         self.told = told
         if round > len(self.sent):
             raise _Unanswered
-        contents = {
-            position: io.BytesIO(report) for position, report in self.sent[round - 1].items()
-        }
-        reports: Reports = {}
-        for part, _ in told:
-            reports |= part.decode(
-                {at: own.read(part.report_size(at)) for at, own in contents.items()}
-            )
-        return reports, np.isin(np.arange(len(self.roster)), list(contents))
+        sent = self.sent[round - 1]
+        answered = np.isin(np.arange(len(self.roster)), list(sent))
+        return _decode(self.rounds[round - 1], sent), answered
 
     def by_label(self, values: NDArray[Any]) -> tuple[Roster, NDArray[Any]]:
         nodes = np.argsort(self.roster.positions)[self.answered[0]]

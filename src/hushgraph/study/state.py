@@ -48,7 +48,8 @@ class State:
     Privacy
     -------
     A report is stored once and never replaced, and only stored reports are sent. The first is
-    stored in the transaction that checks the study's whole ε against those before it.
+    stored in the transaction that checks the study's whole ε against those before it. A study is
+    known by its invitation or by its terms, so an invitation that is issued again draws nothing.
     """
 
     def __init__(self, folder: Path, invitation: str, node: str, max_epsilon: Fraction) -> None:
@@ -56,22 +57,22 @@ class State:
         self._key = hash_invitation(invitation), node
         self._max_epsilon = max_epsilon
 
-    def membership(self) -> Membership | None:
-        """The study of this invitation, if it has been joined."""
+    def membership(self, terms: Terms | None = None) -> Membership | None:
+        """The study of this invitation, or else of these terms, if it has been joined."""
         if not self._path.exists():
             return None
         with self._transaction(writing=False) as database:
-            return self._read(database)
+            return self._read(database, terms)
 
     def check_budget(self, terms: Terms) -> None:
         """Refuse early a study that `join` would refuse."""
         with self._transaction(writing=False) as database:
-            self._check_budget(database, terms, self._read(database))
+            self._check_budget(database, terms, self._read(database, terms))
 
     def join(self, terms: Terms, position: int, contacts: bytes, report: bytes) -> Membership:
         """Pay for a study and store its first report, unless another process just has."""
         with self._transaction() as database:
-            if (member := self._read(database)) is None:
+            if (member := self._read(database, terms)) is None:
                 self._check_budget(database, terms, None)
                 row = *self._key, terms.to_json(), position, contacts
                 added = database.execute("INSERT INTO studies VALUES (NULL,?,?,?,?,?,NULL)", row)
@@ -96,17 +97,19 @@ class State:
         database.execute("INSERT OR IGNORE INTO reports VALUES (?,?,?)", (member.id, round, report))
         if round == member.terms.rounds:
             database.execute("UPDATE studies SET contacts = NULL WHERE id = ?", [member.id])
-        return self._read(database) or member
+        return self._read(database, member.terms) or member
 
-    def _read(self, database: sqlite3.Connection) -> Membership | None:
+    def _read(self, database: sqlite3.Connection, terms: Terms | None) -> Membership | None:
         query = """
             SELECT id, terms, position, contacts, ending FROM studies
-            WHERE invitation_hash = ? AND node = ?"""
-        if (row := database.execute(query, self._key).fetchone()) is None:
+            WHERE node = :node AND (invitation_hash = :hash OR terms = :terms)
+            ORDER BY invitation_hash != :hash, id"""
+        wanted = {"hash": self._key[0], "node": self._key[1], "terms": terms and terms.to_json()}
+        if (row := database.execute(query, wanted).fetchone()) is None:
             return None
-        study, terms, position, contacts, ending = row
+        study, text, position, contacts, ending = row
         reports = dict(database.execute("SELECT round, body FROM reports WHERE study = ?", [study]))
-        return Membership(study, _terms(terms), position, contacts, ending, reports)
+        return Membership(study, _terms(text), position, contacts, ending, reports)
 
     def _check_budget(
         self, database: sqlite3.Connection, terms: Terms, member: Membership | None

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hushgraph.errors import InputError
+from hushgraph.roster import Roster
+from hushgraph.study.form import Form
 from hushgraph.study.terms import Terms, hash_invitation
 from hushgraph.system.database import FileKind, transaction
 
@@ -27,7 +29,8 @@ CREATE TABLE reports (
     round INTEGER NOT NULL, position INTEGER NOT NULL, body BLOB NOT NULL, UNIQUE (position, round)
 );
 """
-FILE = FileKind("study", b"hgSt", 1, _SCHEMA)
+_ADDED_IN_VERSION_2 = "CREATE TABLE form (content TEXT NOT NULL, page_url TEXT)"
+FILE = FileKind("study", b"hgSt", 2, _SCHEMA + _ADDED_IN_VERSION_2)
 
 
 class Refusal(Exception):
@@ -62,6 +65,7 @@ class Store:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.execute("PRAGMA journal_mode = WAL")
+        upgrade(database)
         self.terms, self.round_seconds, self.seed = read_settings(database)
 
     @classmethod
@@ -79,6 +83,44 @@ class Store:
     def roster(self) -> bytes:
         """The roster, as it is sent."""
         return self._database.execute("SELECT roster FROM study").fetchone()[0]
+
+    @cached_property
+    def people(self) -> Roster:
+        """The roster, in the order of the form's lists."""
+        return self.terms.read_roster(self.roster)
+
+    @cached_property
+    def form(self) -> Form:
+        """What the page shows, and where the collector is."""
+        return read_form(self._database)
+
+    def page_url(self) -> str | None:
+        """Where someone else hosts the page, if anyone does."""
+        return self._database.execute("SELECT page_url FROM form").fetchone()[0]
+
+    def move_page(self, url: str) -> None:
+        """Record where someone else hosts the page."""
+        self._database.execute("UPDATE form SET page_url = ?", [url])
+
+    def reissue(self, label: str, invitation: str) -> tuple[int, bytes]:
+        """Replace a node's invitation. Returns its position, and the hash of the old one."""
+        with transaction(self._database):
+            query = "SELECT position, invitation_hash FROM nodes WHERE label = ?"
+            if (row := self._database.execute(query, [label]).fetchone()) is None:
+                raise InputError(f"{label!r} is not on the roster. Check its spelling.")
+            self._database.execute(
+                "UPDATE nodes SET invitation_hash = ? WHERE position = ?",
+                (hash_invitation(invitation), row[0]),
+            )
+        return row
+
+    def missing(self) -> list[str]:
+        """The labels of those who could answer the latest round, and have not."""
+        query = """
+            SELECT label FROM nodes
+            WHERE (SELECT count(*) FROM reports WHERE position = nodes.position) = ?"""
+        rows = self._database.execute(query, [len(self.rounds()) - 1])
+        return Roster.of(label for (label,) in rows).texts
 
     def invited(self, invitation: str) -> tuple[int, str] | None:
         """The position and the label of the node that an invitation is for."""
@@ -138,15 +180,31 @@ class Store:
             self._database.execute("UPDATE rounds SET deadline = NULL, closed_by = NULL")
         return True
 
+    def extend(self, seconds: float, round: int | None = None) -> None:
+        """Put off the deadline of the open round, which must be ``round`` if that is given."""
+        self.keep_time(serving=False)
+        with transaction(self._database):
+            last = self._still_open(round, "extended")
+            if self.round_seconds is None:
+                raise InputError("The study has no deadline. It is open until you close it.")
+            if last.deadline is None:
+                raise InputError("The round's clock has not started. Serve the study first.")
+            self._database.execute(
+                "UPDATE rounds SET deadline = deadline + ? WHERE round = ?", (seconds, last.round)
+            )
+
     def close(self, round: int | None = None) -> None:
         """Close the open round, which must be ``round`` if that is given."""
         with transaction(self._database):
-            last = self.rounds()[-1]
-            if last.closed_by:
-                raise InputError("The study is over. See `hushgraph study result`.")
-            if round not in (None, last.round):
-                raise InputError(f"Round {last.round} is open, not {round}. Nothing was closed.")
-            self._close(last, "operator")
+            self._close(self._still_open(round, "closed"), "operator")
+
+    def _still_open(self, round: int | None, to_be: str) -> Round:
+        last = self.rounds()[-1]
+        if last.closed_by:
+            raise InputError("The study is over. See `hushgraph study result`.")
+        if round not in (None, last.round):
+            raise InputError(f"Round {last.round} is open, not {round}. Nothing was {to_be}.")
+        return last
 
     def _add(self, upload: Upload, open_round: int) -> Refusal | None:
         round, position, body = upload
@@ -181,6 +239,30 @@ class Store:
                 "INSERT INTO rounds (round, expected) VALUES (?, ?)",
                 (last.round + 1, last.received),
             )
+
+
+def upgrade(database: sqlite3.Connection) -> None:
+    """Give a study of format 1 an empty form, in one commit. Nothing that it holds is touched."""
+
+    def is_old() -> bool:
+        return database.execute("PRAGMA user_version").fetchone()[0] == 1
+
+    if is_old():
+        with transaction(database):
+            if is_old():  # another process may have been first
+                database.execute(_ADDED_IN_VERSION_2)
+                write_form(database, Form())
+                database.execute("PRAGMA user_version = 2")
+
+
+def write_form(database: sqlite3.Connection, form: Form) -> None:
+    """Give a study its form."""
+    database.execute("INSERT INTO form VALUES (?, NULL)", [form.to_json()])
+
+
+def read_form(database: sqlite3.Connection) -> Form:
+    """A study's form."""
+    return Form(**json.loads(database.execute("SELECT content FROM form").fetchone()[0]))
 
 
 def read_settings(database: sqlite3.Connection) -> tuple[Terms, float | None, bytes]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import secrets
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from fractions import Fraction
 from typing import Any
@@ -39,13 +41,18 @@ class Terms:
     """The most bytes that a participant downloads: the roster and its broadcast together."""
     roster_bytes: int
     roster_sha256: str
+    groups: int = 0
+    """How many groups the nominations are counted in. Without any, the field does not travel."""
 
     @classmethod
     def from_dict(cls, given: Any) -> Terms:
         """Check terms that anyone may have written."""
-        names = [field.name for field in fields(cls)]
-        if not isinstance(given, dict) or given.keys() != set(names):
-            raise InputError(f"The study's terms must have exactly the fields {', '.join(names)}.")
+        names = [field.name for field in fields(cls) if field.name != "groups"]
+        if not isinstance(given, dict) or given.keys() - {"groups"} != set(names):
+            raise InputError(
+                f"The study's terms must have exactly the fields {', '.join(names)}, and may have "
+                "groups."
+            )
         for name, value in given.items():
             if name in _TEXTS:
                 valid = isinstance(value, str) and bool(re.fullmatch(_TEXTS[name], value))
@@ -67,7 +74,8 @@ class Terms:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON, with ε as an exact fraction."""
-        return asdict(self) | {"epsilon": str(self.epsilon)}
+        given = {name: value for name, value in asdict(self).items() if value or name != "groups"}
+        return given | {"epsilon": str(self.epsilon)}
 
     def to_json(self) -> str:
         """The terms as text, which is the same for equal terms."""
@@ -90,9 +98,9 @@ class Terms:
         return Roster(labels)
 
 
-def encode_roster(roster: Roster) -> bytes:
-    """Each label in UTF-8, with a zero byte after it."""
-    labels = [text.encode() for text in roster.texts]
+def encode_labels(texts: Iterable[str]) -> bytes:
+    """Each label or name in UTF-8, with a zero byte after it."""
+    labels = [text.encode() for text in texts]
     for label in labels:
         if b"\0" in label or len(label) > MAX_LABEL_BYTES:
             raise InputError(
@@ -100,6 +108,11 @@ def encode_roster(roster: Roster) -> bytes:
                 f"{label.decode()!r:.50}. Change it."
             )
     return b"\0".join([*labels, b""])
+
+
+def new_invitation() -> str:
+    """A secret that lets one node report."""
+    return "hg" + secrets.token_hex(20)
 
 
 def hash_invitation(invitation: str) -> bytes:

@@ -16,16 +16,15 @@ from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, debiased_degrees
 from hushgraph.mechanisms.triangles.two_round_estimator import times_named
 from hushgraph.privacy.flips import RandomizedResponse
-from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.results.estimate import Estimate
 
 
 def allow_for_disagreement(
-    degree_noise: DiscreteLaplace,
+    degree_variance: float,
     response: RandomizedResponse,
     noisy: NoisyGraph,
     stayed: Bools,
-    degrees: Ints,
+    degrees: Ints | Floats,
     triangles: Estimate,
 ) -> tuple[Estimate, Floats | None]:
     """Widen the triangles' error to cover their mean over all orders.
@@ -34,13 +33,13 @@ def allow_for_disagreement(
     ``degrees`` are those reported by the nodes that ``stayed`` for round 2, in their order.
     """
     size = noisy.size
-    noise = response.variance * (size - 1) + degree_noise.variance
+    noise = response.variance * (size - 1) + degree_variance
     share = max(stayed.mean(), 1 / size)
     ties = max(degrees.sum() / share, size) / 2
     imbalances = debiased_degrees(noisy, response)[stayed] - degrees
     apart = _disagreement(imbalances, noise) / share
 
-    surplus, variance = _surplus(degree_noise, response, noisy, stayed, degrees)
+    surplus, variance = _surplus(degree_variance, response, noisy, stayed, degrees)
     # Among so many nodes, chance alone seldom passes this.
     hubs = surplus > np.sqrt(variance * (2 * math.log(size) + 2))
     # A hub who left is unlike those who stayed, and may name nobody.
@@ -95,11 +94,11 @@ def _hub_variance(unreturned: Floats, on_each_tie: float, density: float, size: 
 
 
 def _surplus(
-    degree_noise: DiscreteLaplace,
+    degree_variance: float,
     response: RandomizedResponse,
     noisy: NoisyGraph,
     stayed: Bools,
-    degrees: Ints,
+    degrees: Ints | Floats,
 ) -> tuple[Floats, Floats]:
     """How many more later nodes name each node than it is likely to name, with the variance.
 
@@ -116,7 +115,7 @@ def _surplus(
     own_variance = (response.variance + np.maximum(own, usual)) / earlier
     differs = (own - usual) ** 2 > 4 * own_variance
     rates, doubts = np.where(differs, own, usual), np.where(differs, own_variance, scatter)
-    rates[stayed], doubts[stayed] = degrees / others, degree_noise.variance / others**2
+    rates[stayed], doubts[stayed] = degrees / others, degree_variance / others**2
 
     expected = later * np.clip(rates, 0, 1)
     by_chance = np.maximum(named + expected, 0) / 2

@@ -61,7 +61,9 @@ def _collect(
         return estimate_summary(noise, response, degrees, triangles)
     stayed = collector.answered[1][collector.answered[0]]
     by_bits = debiased_degrees(noisy, response)
-    triangles, surplus = allow_for_disagreement(noise, response, noisy, stayed, degrees, triangles)
+    triangles, surplus = allow_for_disagreement(
+        noise.variance, response, noisy, stayed, degrees, triangles
+    )
     whole, rest = (
         estimate_summary(noise, response, kept, triangles, by_bits[~stayed], surplus)
         for kept in (degrees, degrees[~largest(degrees)])

@@ -1,0 +1,91 @@
+"""Scale a count among those who answered to the whole roster, as if they were a random sample.
+
+Of n people m answered, and a count needs k of them at once: three for a triangle, or one for a
+name on their own list. It is scaled by C(n, k)/C(m, k). If t_i is the part of the count that holds
+person i, the sampling adds a variance of about (1 − m/n)·Σ (t_i − mean)², before scaling. That is
+the jackknife, which errs high for k above 1. Call the sum of squares the count's spread.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from math import comb
+
+import numpy as np
+from scipy.special import stdtrit
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, debiased_degrees
+from hushgraph.mechanisms.triangles.one_round_estimator import sample_by_degree
+from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.results.estimate import Estimate
+
+_ROWS_AT_ONCE = 512
+
+
+def scale_up(count: Estimate, spread: float, order: int, answered: int, size: int) -> Estimate:
+    """The count on the whole roster. Its error is NaN if too few answered to tell."""
+    if answered == size:
+        return count
+    factor = comb(size, order) / max(comb(answered, order), 1)
+    if answered <= order:
+        return Estimate(factor * count.value, math.nan, count.privacy)
+    # The 1 allows for something rare, which only an absent person has.
+    sampling = (1 - answered / size) * (spread * answered / (answered - 1) + 1)
+    std_error = factor * math.sqrt(count.std_error**2 + sampling)
+    half_width = partial(_half_width, std_error, answered - order)
+    return Estimate(factor * count.value, std_error, count.privacy, half_width=half_width)
+
+
+def _half_width(std_error: float, degrees_of_freedom: int, level: float) -> float:
+    return std_error * float(stdtrit(degrees_of_freedom, (1 + level) / 2))
+
+
+def spread_of_shares(shares: Floats | Ints, noise: float, order: int = 1) -> float:
+    """The spread of a count that is the sum of each person's share, whose noise has that variance.
+
+    Where ``order`` people hold each item but it is in the share of one, this errs high.
+    """
+    if len(shares) < 2:
+        return 0.0
+    return order**2 * max(len(shares) * float(np.var(shares)) - noise * (1 - 1 / len(shares)), 0)
+
+
+def spread_of_cycles(
+    noisy: NoisyGraph, response: RandomizedResponse, length: int, noise: float
+) -> float:
+    """The spread of the cycles of 3 or 4 ties in the bits, whose count has the variance ``noise``.
+
+    It takes the cycles through each of a sample of nodes.
+    """
+    if noisy.size <= length:
+        return 0.0
+    nodes, weights = sample_by_degree(debiased_degrees(noisy, response))
+    own, through = _debiased_rows(noisy, response, nodes), np.zeros(len(nodes))
+    for first in range(0, noisy.size, _ROWS_AT_ONCE):
+        others = np.arange(first, min(first + _ROWS_AT_ONCE, noisy.size))
+        rows = _debiased_rows(noisy, response, others)
+        paths = own @ rows.T
+        if length == 3:
+            closed = paths * own[:, others]
+        else:
+            closed = (paths**2 - own**2 @ (rows**2).T) * (nodes[:, None] != others)
+        through += closed.sum(axis=1, dtype=np.float64) / 2
+    squares = float(weights @ (through - np.average(through, weights=weights)) ** 2)
+    # Each term of the noise is in the cycles of two nodes or more, and the purest in those of all.
+    purest = least_cycle_variance(noisy.size, response, length)
+    return max(squares - (2 * noise + (length - 2) * purest) * (1 - length / noisy.size), 0)
+
+
+def least_cycle_variance(size: int, response: RandomizedResponse, length: int) -> float:
+    """The variance of the count of cycles in the bits of a graph that has no tie."""
+    return response.variance**length * comb(size, length) * math.factorial(length - 1) / 2
+
+
+def _debiased_rows(noisy: NoisyGraph, response: RandomizedResponse, nodes: Ints) -> Floats:
+    packed = noisy.full_rows(nodes).view(np.uint8)
+    bits = np.unpackbits(packed, axis=1, count=noisy.size, bitorder="little")
+    rows = (bits - float(response.flip_probability)) / float(response.gain)
+    rows[np.arange(len(nodes)), nodes] = 0
+    return rows

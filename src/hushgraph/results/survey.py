@@ -1,0 +1,60 @@
+"""What a survey of one round gives: figures of who names whom."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.distribution import DegreeDistribution
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.table import GroupTable
+
+
+class NominationTable(GroupTable):
+    """``table[a, b]`` is how many times the people of group a name someone of group b."""
+
+    def __getitem__(self, names: tuple[Hashable, Hashable]) -> Estimate:
+        super().__getitem__(names)  # refuses an unknown name
+        texts = list(map(str, self.groups))
+        return self._cell(*(texts.index(str(name)) for name in names))
+
+    def cells(self) -> Iterator[tuple[Hashable, Hashable, Estimate]]:
+        """Yield each ordered pair of groups, with its estimate."""
+        for row, column in itertools.product(range(len(self.groups)), repeat=2):
+            yield self.groups[row], self.groups[column], self._cell(row, column)
+
+    def columns(self) -> dict[str, Any]:
+        """Each ordered pair of groups, with its value and standard error."""
+        first, second = zip(*itertools.product(self.groups, repeat=2), strict=True)
+        values, errors = self.values.ravel().tolist(), self.std_errors.ravel().tolist()
+        return {"group": list(first), "other": list(second), "value": values, "std_error": errors}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The two matrices, whose rows name their columns, and each cell's 95% interval."""
+        intervals = [cell.to_dict()["interval"] for *_, cell in self.cells()]
+        size = len(self.groups)
+        rows = [intervals[start : start + size] for start in range(0, size**2, size)]
+        return super().to_dict() | {"intervals": rows}
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Figures that were collected together. Each carries the guarantee of the whole."""
+
+    figures: dict[str, Estimate]
+    table: NominationTable | None = None
+    degree_distribution: DegreeDistribution | None = None
+
+    @property
+    def privacy(self) -> Guarantee:
+        """What all of them cost together."""
+        return next(iter(self.figures.values())).privacy
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each part under its name, and the guarantee, for JSON."""
+        others = {"degree_distribution": self.degree_distribution, "table": self.table}
+        parts = {name: part.to_dict() for name, part in (self.figures | others).items() if part}
+        return parts | self.privacy.to_dict()

@@ -1,0 +1,144 @@
+// The visit: read, pick, send. Every text reaches the screen as a text node.
+
+const MOST_SHOWN = 8;
+const HOLD_MILLISECONDS = 100;
+
+const byId = (id) => document.getElementById(id);
+const pins = JSON.parse(byId("pins").textContent);
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const pressed = (id) => new Promise((resolve) => (byId(id).onclick = resolve));
+const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+function show(id) {
+  if (!byId(id).hidden) return;
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
+  scrollTo(0, 0);
+  byId(id).querySelector("h2").focus({ preventScroll: true });
+}
+
+function fill(name, text) {
+  for (const element of document.querySelectorAll(`[data-text=${name}]`)) {
+    element.textContent = text;
+    element.hidden = false;
+  }
+}
+
+function explainEpsilon() {
+  const [top, bottom = 1] = pins.terms.epsilon.split("/").map(Number);
+  const epsilon = top / bottom;
+  const sure = Math.ceil(100 / (1 + Math.exp(-epsilon)));
+  fill("epsilon", epsilon.toLocaleString("en", { maximumSignificantDigits: 6 }));
+  fill("sure", `${sure}%`);
+  byId("weak").hidden = sure < 99;
+}
+
+function personRow({ name, label }, action, onPress) {
+  const row = byId("person").content.firstElementChild.cloneNode(true);
+  row.querySelector(".name").textContent = name;
+  row.querySelector(".label").textContent = label === name ? "" : label;
+  row.querySelector(".action").textContent = action;
+  row.querySelector("button").onclick = onPress;
+  return row;
+}
+
+// Let the person change `picks`, which has a 0 or a 1 for each position.
+function offerPeople(people, own, picks) {
+  const search = searchIn(people);
+  const [input, chosen] = [byId("query"), new Set()];
+  let matches = [];
+
+  function listMatches() {
+    const query = input.value.trim();
+    matches = query ? search(query).filter((at) => at !== own && !picks[at]) : [];
+    const rows = matches.slice(0, MOST_SHOWN).map((at) => personRow(people[at], "Add", () => toggle(at)));
+    byId("matches").replaceChildren(...rows);
+    const more = matches.length > MOST_SHOWN ? " Keep typing to narrow them down." : "";
+    const found = matches.length ? `${counted(matches.length, "match", "matches")}.${more}` : "Nobody else matches.";
+    byId("found").textContent = query && found;
+  }
+
+  function toggle(position) {
+    picks[position] ^= 1;
+    chosen[picks[position] ? "add" : "delete"](position);
+    byId("chosen").replaceChildren(...[...chosen].map((at) => personRow(people[at], "Remove", () => toggle(at))));
+    byId("nobody").hidden = chosen.size > 0;
+    byId("send").textContent = chosen.size ? `Send, with ${counted(chosen.size, "person", "people")}` : "Send, with nobody";
+    input.value = "";
+    listMatches();
+    byId("found").textContent = `${picks[position] ? "Added" : "Removed"} ${people[position].name}.`;
+    (picks[position] ? input : byId("yours")).focus();
+  }
+
+  input.oninput = listMatches;
+  input.onkeydown = ({ key, isComposing }) => {
+    if (key === "Enter" && !isComposing && matches.length === 1) toggle(matches[0]);
+  };
+}
+
+// Ask the person, and return their report. It comes a fixed time after they press Send, or a
+// doubling of that time.
+async function ask(link, study) {
+  const people = await link.people();
+  const own = people.findIndex(({ label }) => label === study.node);
+  if (own < 0) throw new Stop("mismatch");
+  const makeReport = prepareReport(pins.terms, own, await link.briefing());
+  const picks = new Uint8Array(people.length);
+  offerPeople(people, own, picks);
+  fill("who", people[own].name === study.node ? study.node : `${people[own].name} (${study.node})`);
+  if (Number.isFinite(study.deadline)) {
+    const when = new Date(1000 * study.deadline).toLocaleString("en-GB", { dateStyle: "full", timeStyle: "short" });
+    fill("deadline", `Please answer by ${when}, your time.`);
+  }
+  show("intro");
+  await pressed("start");
+  show("pick");
+  await pressed("send");
+
+  const started = performance.now();
+  const report = makeReport(picks);
+  show("sending");
+  // The next user of this device must not find the picks.
+  picks.fill(0);
+  byId("pick").remove();
+  let hold = HOLD_MILLISECONDS;
+  while (started + hold < performance.now()) hold *= 2;
+  await pause(started + hold - performance.now());
+  return report;
+}
+
+// Returns the last screen.
+async function visit() {
+  if (!isSecureContext || top !== self) return "insecure";
+  // Mail programs take a full stop or a bracket after a link for a part of it.
+  const invitation = /^#(hg[0-9a-f]{40})(?![0-9a-f])/.exec(location.hash.toLowerCase())?.[1];
+  if (!invitation) return "wrong-link";
+  let report;
+  const link = new Link(pins, invitation, (failures) => {
+    const [screen, button] = report ? ["unsent", "resend"] : ["offline", "retry"];
+    show(screen);
+    const online = new Promise((resolve) => (window.ononline = resolve));
+    return Promise.race([pressed(button), online, pause(Math.min(1000 * 2 ** failures, 30_000))]);
+  });
+
+  const study = await link.study();
+  if (study.received) return "answered";
+  if (study.round !== 1) return "late";
+  const keep = await openStorage(invitation, pins.terms, study.node);
+  report = await keep();
+  if (!report) {
+    const made = await ask(link, study);
+    report = await keep(made);
+    byId("earlier").hidden = report === made;
+  }
+  await link.upload(report);
+  return "done";
+}
+
+for (const name of ["title", "question", "consent"]) if (pins[name]) fill(name, pins[name]);
+if (pins.title) document.title = pins.title;
+if (pins.consent) byId("start").textContent = "I agree. Start";
+byId(pins.collector === "./" ? "from-collector" : "from-host").hidden = false;
+fill("host", location.host);
+explainEpsilon();
+onhashchange = () => location.reload();
+visit().then(show, (error) => show(error instanceof Stop ? error.message : "broken"));
