@@ -57,10 +57,9 @@ def result_of(protocol, reports):
 def run_protocol(protocol, matrix, source, present=None, stayed=None):
     """Every round's reports, for a matrix whose rows are in the order of positions."""
     everyone = np.arange(len(matrix))
-    rounds, brief = [], lambda position: b""
+    rounds = []
     for round, mask in enumerate([present, stayed][: len(protocol.protocol.rounds)], 1):
-        if round == 2:
-            brief = protocol.broadcasts(rounds, source)
+        brief = protocol.broadcasts(rounds, source)
         reports = {}
         for at in (everyone if mask is None else everyone[mask]).tolist():
             briefing, own = brief(at), source.child()

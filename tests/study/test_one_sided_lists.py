@@ -44,18 +44,19 @@ def test_intervals_cover_where_hubs_name_nobody(hubs, groups, epsilon):
 
 
 @pytest.mark.statistical
+@pytest.mark.parametrize("rounds", [1, 2])
 @pytest.mark.parametrize("hubs", [0, 5])
-def test_a_summary_covers_the_mean_over_all_spellings(hubs):
+def test_a_summary_covers_the_mean_over_all_spellings(hubs, rounds):
     names = np.random.default_rng(0).random((60, 60)) < 0.12
     names |= naming_hubs(60, hubs)
     np.fill_diagonal(names, False)
     names = names.astype(float)
     closed, degrees = ((names @ names) * names).sum(), names.sum(axis=1)
-    protocol, seed = protocol_of(60, 1000, statistic="summary"), hg.InsecureSeed(0)
+    protocol, seed = protocol_of(60, 1000, statistic="summary", rounds=rounds), hg.InsecureSeed(0)
     covered = 0
     for order in range(40):
         reports = run_protocol(protocol, shuffled(names, order), seed.next_stream())
-        low, high = result_of(protocol, reports).transitivity.interval()
+        low, high = result_of(protocol, reports).to_dict()["transitivity"]["interval"]
         covered += low <= closed / (degrees @ (degrees - 1)) <= high
     assert covered >= 33
 

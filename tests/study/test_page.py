@@ -59,6 +59,14 @@ SEEDED = """() => {
     for (let k = 0; k < words.length; k++) words[k] = next();
   };
 }"""
+# Redrawing takes longer with more picks, so none may come before the request.
+WATCH_THE_SCREEN = """() => {
+  const [before, send] = [document.body.innerHTML, fetch];
+  fetch = (...request) => {
+    window.changedBeforeSending = document.body.innerHTML !== before;
+    return send(...request);
+  };
+}"""
 REPORTS = """([terms, position, groupOf, contacts, count]) => {
   const picks = Uint8Array.from({length: terms.size}, (_, k) => contacts.includes(k));
   return Array.from({length: count}, () => hex(prepareReport(terms, position, groupOf)(picks)));
@@ -162,8 +170,10 @@ def test_no_request_holds_or_depends_on_a_pick(phones, study):
         pick(page, queries)
         assert len(phone.sent) == before
         page.evaluate("() => { crypto.getRandomValues = null; }")  # all noise is drawn by now
+        page.evaluate(WATCH_THE_SCREEN)
         send(page)
-        assert "Person 1" not in page.content()
+        assert page.evaluate("changedBeforeSending") is False
+        assert NAMES[FIVE[0]] not in page.content()
         seen.append(([(x.method, x.url, x.headers) for x in phone.sent], *uploads(phone)))
     (requests, empty), (same, five) = seen
     assert requests == same

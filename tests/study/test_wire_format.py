@@ -93,8 +93,8 @@ def test_the_page_alone_gives_the_same_value_and_bound(vector):
 
 @pytest.mark.parametrize("vector", VECTORS["one round"])
 def test_the_reports_of_one_round(vector, monkeypatch):
-    flips = np.array([sum(1 << bit for bit in vector["flips"])], np.uint64)
-    monkeypatch.setattr(RandomizedResponse, "flips", lambda *_: flips)
+    flips = sum(1 << bit for bit in vector["flips"])
+    monkeypatch.setattr(RandomizedResponse, "flips", lambda _, n, __: np.full(n, flips, np.uint64))
     monkeypatch.setattr(DiscreteLaplace, "sample", lambda *_: np.array(vector["noise"]))
     protocol, briefing = protocol_with(vector["terms"]), bytes.fromhex(vector["briefing"])
     tied = np.isin(np.arange(protocol.size), vector["contacts"])

@@ -1,16 +1,29 @@
-"""What a survey of one round gives: figures of who names whom."""
+"""What a survey gives: figures of who names whom, and counts scaled to its roster."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.distribution import DegreeDistribution
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.table import GroupTable
+
+
+@dataclass(frozen=True)
+class Scaled(Estimate):
+    """A count for a whole roster, from those who answered. Its interval reaches further upward."""
+
+    upper_error: float = field(kw_only=True, repr=False)
+    """What stands for ``std_error`` on the upper side."""
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The range that holds the roster's count with probability ``level``."""
+        low, high = super().interval(level)
+        return low, self.value + (high - self.value) * self.upper_error / self.std_error
 
 
 class NominationTable(GroupTable):

@@ -7,7 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hushgraph.mechanisms.local.absentees import scale_up, spread_of_cycles, spread_of_shares
+from hushgraph.mechanisms.local.absentees import (
+    scale_up,
+    spread_of_absent_hubs,
+    spread_of_cycles,
+    spread_of_shares,
+)
 from hushgraph.mechanisms.local.noisy_graph import among
 from hushgraph.mechanisms.summary.one_round import Grouping, Lists
 from hushgraph.mechanisms.triangles.one_round_estimator import estimate_variance
@@ -22,8 +27,10 @@ def scaled_to_roster(
     wire: Wire, rounds: Sequence[Sent], figures: Mapping[str, Estimate], grouping: Grouping
 ) -> Survey:
     """Scale the counts among ``figures``, and the table if there is one."""
-    parts: Sequence[Any] = wire.protocol.rounds[-1]
-    reports, answered = wire.decode(len(rounds), rounds[-1]), len(rounds[0])
+    parts: list[Any] = [part for round in wire.protocol.rounds for part in round]
+    reports, answered = {}, len(rounds[0])
+    for round, sent in enumerate(rounds, 1):
+        reports.update(wire.decode(round, sent))
     present, lists = np.isin(np.arange(wire.size), list(rounds[0])), None
     if (counts := reports.get("named", reports.get("degree"))) is not None:
         privacy = next(iter(figures.values())).privacy
@@ -45,6 +52,8 @@ def scaled_to_roster(
             spread = spread_of_cycles(noisy, response, order, noise)
         # Those who left sent no share, and are taken to differ as much as those who stayed.
         spread *= answered / max(len(rounds[-1]), 1)
+        if name == "triangles":
+            spread += spread_of_absent_hubs(reports["bits"], present, parts[0].response)
         return scale_up(figure, spread, order, answered, wire.size)
 
     scaled = {name: scale(name, figures[name]) for name in figures if name in _PEOPLE_IN}

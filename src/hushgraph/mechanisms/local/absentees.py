@@ -15,13 +15,17 @@ from math import comb
 import numpy as np
 from scipy.special import stdtrit
 
-from hushgraph.arrays import Floats, Ints
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, debiased_degrees
 from hushgraph.mechanisms.triangles.one_round_estimator import sample_by_degree
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.results.estimate import Estimate
+from hushgraph.results.survey import Scaled
 
 _ROWS_AT_ONCE = 512
+_UPPER_ARM = 1.6
+"""A sample that misses the few with most ties has both a low count and a low spread. The sampling
+error is taken to be this much larger upward, which makes up for that on skewed social graphs."""
 
 
 def scale_up(count: Estimate, spread: float, order: int, answered: int, size: int) -> Estimate:
@@ -33,9 +37,14 @@ def scale_up(count: Estimate, spread: float, order: int, answered: int, size: in
         return Estimate(factor * count.value, math.nan, count.privacy)
     # The 1 allows for something rare, which only an absent person has.
     sampling = (1 - answered / size) * (spread * answered / (answered - 1) + 1)
-    std_error = factor * math.sqrt(count.std_error**2 + sampling)
-    half_width = partial(_half_width, std_error, answered - order)
-    return Estimate(factor * count.value, std_error, count.privacy, half_width=half_width)
+    errors = factor * count.std_error, factor * math.sqrt(sampling)
+    return Scaled(
+        factor * count.value,
+        math.hypot(*errors),
+        count.privacy,
+        half_width=partial(_half_width, math.hypot(*errors), answered - order),
+        upper_error=math.hypot(errors[0], _UPPER_ARM * errors[1]),
+    )
 
 
 def _half_width(std_error: float, degrees_of_freedom: int, level: float) -> float:
@@ -76,6 +85,22 @@ def spread_of_cycles(
     # Each term of the noise is in the cycles of two nodes or more, and the purest in those of all.
     purest = least_cycle_variance(noisy.size, response, length)
     return max(squares - (2 * noise + (length - 2) * purest) * (1 - length / noisy.size), 0)
+
+
+def spread_of_absent_hubs(pairs: NoisyGraph, present: Bools, response: RandomizedResponse) -> float:
+    """What to add to the spread of triangles, for absent people whom many of the others name.
+
+    No count among those who answered shows such a hub, but their bits about it do.
+    """
+    later = np.cumsum(present[::-1])[::-1] - present
+    named = (pairs.later_degrees - float(response.flip_probability) * later) / float(response.gain)
+    density = max(named[present].sum() / max(later[present].sum(), 1), 0)
+    by_chance = (response.variance + density) * later + 1
+    hubs = ~present & (named - density * later > np.sqrt(by_chance * 2 * math.log(pairs.size)))
+    # The later nodes are a random sample of all who might name it, and are as tied as any others.
+    naming = np.minimum(named[hubs] / later[hubs], 1) * present.sum()
+    # An interval reaches about three roots of the spread upward.
+    return float(np.sum((naming**2 * density / 2 / 3) ** 2))
 
 
 def least_cycle_variance(size: int, response: RandomizedResponse, length: int) -> float:

@@ -15,7 +15,12 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.mechanisms.degrees.server import estimate_distribution
-from hushgraph.mechanisms.local.absentees import scale_up, spread_of_cycles, spread_of_shares
+from hushgraph.mechanisms.local.absentees import (
+    scale_up,
+    spread_of_absent_hubs,
+    spread_of_cycles,
+    spread_of_shares,
+)
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, among
 from hushgraph.mechanisms.local.outliers import flagged, largest, row_sums, with_note
 from hushgraph.mechanisms.local.pair_bits import PairBits
@@ -148,7 +153,7 @@ class Lists(NamedTuple):
             np.array([[cell.std_error for cell in row] for row in cells]),
             self.privacy,
             f"Too few answered to stand for {', '.join(unknown)}." if unknown else None,
-            lambda at, to, level: cells[at][to].interval(level)[1] - cells[at][to].value,
+            lambda at, to, level: cells[at][to].value - cells[at][to].interval(level)[0],
         )
 
 
@@ -168,6 +173,7 @@ def _summarize(lists: Lists, pairs: NoisyGraph, response: RandomizedResponse) ->
     if not present.all():
         # The two counts need different numbers of people, so only the scaled ones make a ratio.
         spread = spread_of_cycles(noisy, response, 3, by_lot.std_error**2)
+        spread += spread_of_absent_hubs(pairs, present, response)
         whole = scale_up(triangles, spread, 3, noisy.size, len(present))
         ratio = Transitivity.of(whole, lists.scaled("stars"))
         if math.isnan(whole.std_error):

@@ -10,12 +10,12 @@ const REFUSALS = new Map([
 ]);
 
 const sha256 = async (bytes) => new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-const hex = (bytes) => bytes.reduce((text, byte) => text + HEX[byte], "");
+const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const utf8 = new TextEncoder();
 
 class Link {
-  // `patience` is awaited after each failure that may pass, and is given the number so far.
+  // `patience` is awaited after each failure that may pass, and is given the timer of the next try.
   constructor(pins, invitation, patience) {
     Object.assign(this, { pins, invitation, patience });
   }
@@ -36,8 +36,8 @@ class Link {
     if (new Set(labels).size < labels.length) throw new Stop("mismatch");
     const digests = await Promise.all(labels.map((label) => sha256(utf8.encode(label))));
     return labels
-      .map((label, at) => ({ label, name: names[at] || label, digest: hex(digests[at]) }))
-      .sort((a, b) => (a.digest < b.digest ? -1 : 1));
+      .map((label, at) => ({ label, name: names[at] || label, digest: digests[at] }))
+      .sort((a, b) => compareBytes(a.digest, b.digest));
   }
 
   async briefing() {
@@ -57,13 +57,15 @@ class Link {
   }
 
   async exchange(path, body) {
-    for (let failures = 1; ; failures++) {
+    for (let tries = 1; ; tries++) {
+      // Set before the request, so that no work on the screen meanwhile can move it.
+      const retry = pause(Math.min(1000 * 2 ** tries, 30_000));
       const { status, bytes } = await this.attempt(path, body).catch(() => ({ status: 503 }));
       if (status === (body ? 204 : 200)) return bytes;
       if (status < 500 && status !== 408 && status !== 429) {
         throw new Stop(REFUSALS.get(parsed(bytes).error) ?? "mismatch");
       }
-      await this.patience(failures);
+      await this.patience(retry);
     }
   }
 
@@ -79,6 +81,12 @@ class Link {
     });
     return { status: reply.status, bytes: new Uint8Array(await reply.arrayBuffer()) };
   }
+}
+
+function compareBytes(first, second) {
+  let at = 0;
+  while (at < first.length - 1 && first[at] === second[at]) at++;
+  return first[at] - second[at];
 }
 
 function parsed(bytes) {

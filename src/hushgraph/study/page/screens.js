@@ -5,7 +5,6 @@ const HOLD_MILLISECONDS = 100;
 
 const byId = (id) => document.getElementById(id);
 const pins = JSON.parse(byId("pins").textContent);
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const pressed = (id) => new Promise((resolve) => (byId(id).onclick = resolve));
 const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
@@ -76,7 +75,8 @@ function offerPeople(people, own, picks) {
 }
 
 // Ask the person, and return their report. It comes a fixed time after they press Send, or a
-// doubling of that time.
+// doubling of that time. The screen must stay as it is until the report has left: redrawing it
+// takes longer with more picks, and the collector could time that.
 async function ask(link, study) {
   const people = await link.people();
   const own = people.findIndex(({ label }) => label === study.node);
@@ -96,10 +96,6 @@ async function ask(link, study) {
 
   const started = performance.now();
   const report = makeReport(picks);
-  show("sending");
-  // The next user of this device must not find the picks.
-  picks.fill(0);
-  byId("pick").remove();
   let hold = HOLD_MILLISECONDS;
   while (started + hold < performance.now()) hold *= 2;
   await pause(started + hold - performance.now());
@@ -113,11 +109,11 @@ async function visit() {
   const invitation = /^#(hg[0-9a-f]{40})(?![0-9a-f])/.exec(location.hash.toLowerCase())?.[1];
   if (!invitation) return "wrong-link";
   let report;
-  const link = new Link(pins, invitation, (failures) => {
+  const link = new Link(pins, invitation, (retry) => {
     const [screen, button] = report ? ["unsent", "resend"] : ["offline", "retry"];
     show(screen);
     const online = new Promise((resolve) => (window.ononline = resolve));
-    return Promise.race([pressed(button), online, pause(Math.min(1000 * 2 ** failures, 30_000))]);
+    return Promise.race([pressed(button), online, retry]);
   });
 
   const study = await link.study();
@@ -130,7 +126,10 @@ async function visit() {
     report = await keep(made);
     byId("earlier").hidden = report === made;
   }
-  await link.upload(report);
+  const sent = link.upload(report);
+  show("sending");
+  byId("pick").remove(); // the next user of this device must not find the picks
+  await sent;
   return "done";
 }
 
