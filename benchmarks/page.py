@@ -56,6 +56,8 @@ def main() -> None:
                 for number in range(picks):
                     page.evaluate(TYPING, [f"p{10_000 + number}"])
                     page.evaluate("document.querySelector('#matches button')?.click()")
+                page.check("#complete")
+                page.wait_for_timeout(500)
                 sending = page.evaluate(SENDING)
                 page.wait_for_selector("#done")
                 print(

@@ -61,7 +61,8 @@ SEEDED = """() => {
 }"""
 # Redrawing takes longer with more picks, so none may come before the request.
 WATCH_THE_SCREEN = """() => {
-  const [before, send] = [document.body.innerHTML, fetch];
+  let [before, send] = [null, fetch];
+  addEventListener("click", () => (before = document.body.innerHTML), {capture: true});
   fetch = (...request) => {
     window.changedBeforeSending = document.body.innerHTML !== before;
     return send(...request);
@@ -125,6 +126,8 @@ def pick(page, queries):
 
 
 def send(page, screen="done"):
+    expect(page.locator("#send")).to_be_disabled()
+    page.check("#complete")
     page.click("#send")
     return at(page, screen)
 

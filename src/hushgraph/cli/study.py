@@ -402,7 +402,7 @@ def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) 
     if invitations:
         errors = fields["least_std_errors"].items()
         each = (f"{shown_as(name)} ±{error:,.{2 * (error < 10)}f}" for name, error in errors)
-        shown["least error"] = f"{', '.join(each)}. See `hushgraph evaluate study`."
+        shown["least error"] = f"{', '.join(each)}, if all answer. See `hushgraph evaluate study`."
         shown["invitations"] = invitations
     elif missing := fields["missing"]:
         more = len(missing) - _MOST_LISTED

@@ -73,7 +73,7 @@ class Outcome:
     @property
     def assumption(self) -> str:
         """What the scaled figures rest on, in words."""
-        return ASSUMPTION + ", and in the table of their own group" * bool(self.terms.groups)
+        return ASSUMPTION + " and, for the table, of each group" * bool(self.terms.groups)
 
     def to_dict(self) -> dict[str, Any]:
         """The result and what it is about, for JSON."""

@@ -62,12 +62,16 @@ function offerPeople(people, own, picks) {
     byId("chosen").replaceChildren(...[...chosen].map((at) => personRow(people[at], "Remove", () => toggle(at))));
     byId("nobody").hidden = chosen.size > 0;
     byId("send").textContent = chosen.size ? `Send, with ${counted(chosen.size, "person", "people")}` : "Send, with nobody";
+    byId("complete").checked = false;
+    byId("send").disabled = true;
     input.value = "";
     listMatches();
     byId("found").textContent = `${picks[position] ? "Added" : "Removed"} ${people[position].name}.`;
     (picks[position] ? input : byId("yours")).focus();
   }
 
+  // Rows move as people are added, so a stray tap must not be enough to send.
+  byId("complete").onchange = ({ target }) => (byId("send").disabled = !target.checked);
   input.oninput = listMatches;
   input.onkeydown = ({ key, isComposing }) => {
     if (key === "Enter" && !isComposing && matches.length === 1) toggle(matches[0]);
