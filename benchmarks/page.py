@@ -22,11 +22,12 @@ TYPING = """(queries) => queries.map((query) => {
   document.body.offsetHeight;
   return performance.now() - started;
 })"""
-SENDING = """() => new Promise((resolve) => {
-  const [started, send] = [performance.now(), fetch];
-  fetch = (...request) => (resolve(performance.now() - started), send(...request));
-  byId("send").click();
-})"""
+# From the press to the request.
+SENDING = """() => {
+  let [started, send] = [0, fetch];
+  addEventListener("click", (event) => (started = event.timeStamp), {capture: true});
+  fetch = (...request) => ((window.sending = performance.now() - started), send(...request));
+}"""
 
 
 def main() -> None:
@@ -37,13 +38,13 @@ def main() -> None:
     }
     roster = Roster.of(names)
     groups = {label: str(number % 20) for number, label in enumerate(names)}
-    last = [roster.texts[at] for at in np.argsort(-roster.positions)[:6]]
+    last = [roster.texts[at] for at in np.argsort(-roster.positions)[:8]]
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         form = Form.checked(roster, names=names, groups=groups)
         invited = create_study(Path(name), roster, epsilon=1, statistic="summary", form=form)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with Server(Path(name)).in_background() as url:
-            for label, picks in zip(last, [0, 50] * 3, strict=True):
+            for label, picks in zip(last, [0, 50] * 4, strict=True):
                 page = browser.new_page(viewport={"width": 360, "height": 640})
                 session = page.context.new_cdp_session(page)
                 session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
@@ -58,8 +59,10 @@ def main() -> None:
                     page.evaluate("document.querySelector('#matches button')?.click()")
                 page.check("#complete")
                 page.wait_for_timeout(500)
-                sending = page.evaluate(SENDING)
+                page.evaluate(SENDING)
+                page.click("#send")
                 page.wait_for_selector("#done")
+                sending = page.evaluate("sending")
                 print(
                     f"{size:,} bytes; opens in {opening:.1f} s; a keystroke {np.median(keys):.0f} "
                     f"ms, at most {max(keys):.0f}; {picks} picks leave after {sending:.0f} ms"

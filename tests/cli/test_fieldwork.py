@@ -82,6 +82,12 @@ def test_from_roster_to_report(study):
     assert ".html" in study("result", "--out", "study/study.db", "--overwrite").err
 
 
+def test_a_header_that_only_the_name_column_reveals_is_nobody(cli, study):
+    Path("team.csv").write_text("Kürzel;Anzeige\nab;Ann B\ncd;Cy D\nef;Ed F\n", encoding="utf-8")
+    options = "--nodes", "team.csv", "--name-column", "anzeige", "--epsilon", 1, "--json"
+    assert cli("study", "create", "team", *options).json["missing"] == ["ab", "cd", "ef"]
+
+
 def test_a_new_invitation_revokes_the_old_and_changes_no_answer(study):
     study("create")
     before = invitations()

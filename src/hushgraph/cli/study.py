@@ -103,13 +103,14 @@ def create(
         assigned = read_groups(
             groups, column=group_column, label_column=label_column, encoding=encoding
         )
-    roster = Roster.of(
-        read_labels(nodes, column=label_column, encoding=encoding) if nodes else assigned
-    )
+    labels = read_labels(nodes, column=label_column, encoding=encoding) if nodes else assigned
+    names = read_names(listing, name_column, label_column, encoding) if name_column else None
+    # A column that is named shows which row is the header, where nothing else does.
+    roster = Roster.of(names or labels)
     form = Form.checked(
         roster,
         url=url,
-        names=read_names(listing, name_column, label_column, encoding) if name_column else None,
+        names=names,
         groups=assigned,
         title=title,
         question=question,

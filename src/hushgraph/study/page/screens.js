@@ -1,7 +1,7 @@
 // The visit: read, pick, send. Every text reaches the screen as a text node.
 
 const MOST_SHOWN = 8;
-const HOLD_MILLISECONDS = 100;
+const HOLD_MILLISECONDS = 250;
 
 const byId = (id) => document.getElementById(id);
 const pins = JSON.parse(byId("pins").textContent);
@@ -78,10 +78,10 @@ function offerPeople(people, own, picks) {
   };
 }
 
-// Ask the person, and return their report. It comes a fixed time after they press Send, or a
+// Ask the person, and return their stored report. It comes a fixed time after they press Send, or a
 // doubling of that time. The screen must stay as it is until the report has left: redrawing it
 // takes longer with more picks, and the collector could time that.
-async function ask(link, study) {
+async function ask(link, study, keep) {
   const people = await link.people();
   const own = people.findIndex(({ label }) => label === study.node);
   if (own < 0) throw new Stop("mismatch");
@@ -96,10 +96,11 @@ async function ask(link, study) {
   show("intro");
   await pressed("start");
   show("pick");
-  await pressed("send");
+  const started = (await pressed("send")).timeStamp;
 
-  const started = performance.now();
-  const report = makeReport(picks);
+  const made = makeReport(picks);
+  const report = await keep(made);
+  byId("earlier").hidden = report === made;
   let hold = HOLD_MILLISECONDS;
   while (started + hold < performance.now()) hold *= 2;
   await pause(started + hold - performance.now());
@@ -124,12 +125,7 @@ async function visit() {
   if (study.received) return "answered";
   if (study.round !== 1) return "late";
   const keep = await openStorage(invitation, pins.terms, study.node);
-  report = await keep();
-  if (!report) {
-    const made = await ask(link, study);
-    report = await keep(made);
-    byId("earlier").hidden = report === made;
-  }
+  report = (await keep()) ?? (await ask(link, study, keep));
   const sent = link.upload(report);
   show("sending");
   byId("pick").remove(); // the next user of this device must not find the picks
