@@ -92,7 +92,7 @@ def spread_of_absent_hubs(pairs: NoisyGraph, present: Bools, response: Randomize
 
     No count among those who answered shows such a hub, but their bits about it do.
     """
-    later = np.cumsum(present[::-1])[::-1] - present
+    later: Ints = np.cumsum(present[::-1])[::-1] - present
     named = (pairs.later_degrees - float(response.flip_probability) * later) / float(response.gain)
     density = max(named[present].sum() / max(later[present].sum(), 1), 0)
     by_chance = (response.variance + density) * later + 1
