@@ -94,3 +94,12 @@ def test_a_study_is_about_those_who_answered(statistic):
     }
     assert figures(result) == pytest.approx(np.ravel(expected[statistic]), abs=0.01)
     assert statistic != "degrees" or result.nodes == tuple(nodes)
+
+
+def test_the_attack_drives_a_protocol_of_one_round():
+    secret = [[1, 0], [1, 1]]
+    found = hg.reconstruct(one_round_triangles(6, VAST), secret, queries=12, seed=0)
+    assert found.recovered.tolist() == secret
+    for unfit in (one_round_triangles(7, VAST), two_round_cycles(6, VAST)):
+        with pytest.raises(hg.InputError, match="one round, for 6 nodes"):
+            hg.reconstruct(unfit, secret)

@@ -7,12 +7,17 @@ From Eden, Liu, Raskhodnikova and Smith, "Triangle Counting with Local Edge Diff
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.evaluation.own_protocols import OneRoundProtocol
+from hushgraph.mechanisms.local.protocol import LocalProtocol
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.roster import Roster
+from hushgraph.study.protocols import Wire
 from hushgraph.system.workers import with_progress
 
 _REPEATS_OF_THE_WHOLE = 32
@@ -90,6 +95,24 @@ class GrayBox:
             for a, b in zip(left > 0, right > 0, strict=True)
         )
         return 2 * np.fromiter(with_progress(halves, len(left), "Querying"), float) - whole
+
+
+class OnDevices:
+    """Any `LocalProtocol` of one round, as the two methods that the attack calls."""
+
+    def __init__(self, protocol: LocalProtocol[Any], nodes: int) -> None:
+        self._wire, self._roster = Wire(protocol), Roster(range(nodes))
+        if len(protocol.rounds) != 1 or self._wire.size != nodes:
+            raise InputError(f"The attack needs a protocol of one round, for {nodes} nodes.")
+
+    def randomize(self, node: int, neighbors: Ints, n: int) -> bytes:
+        """The bytes that the node's device would send."""
+        tied = np.bincount(neighbors, minlength=n) > 0
+        return self._wire.randomize(1, node, tied, b"", Randomness.fresh())
+
+    def estimate(self, reports: Sequence[bytes]) -> Any:
+        """The collector's result."""
+        return self._wire.estimate([dict(enumerate(reports))], self._roster)
 
 
 class ExactProtocol:

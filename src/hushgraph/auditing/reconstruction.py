@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,9 +12,10 @@ from numpy.typing import ArrayLike
 from hushgraph.arrays import Bools
 from hushgraph.auditing import attackers
 from hushgraph.auditing.attackers import choices_from
-from hushgraph.auditing.gray_box import GrayBox
+from hushgraph.auditing.gray_box import GrayBox, OnDevices
 from hushgraph.errors import InputError, check_confidence, check_whole
-from hushgraph.evaluation.own_protocols import OneRoundProtocol, as_protocol
+from hushgraph.evaluation.own_protocols import as_protocol
+from hushgraph.mechanisms.local.protocol import LocalProtocol
 from hushgraph.privacy.guarantee import Amount, exact_delta, exact_epsilon
 
 Attacker = Literal["least-squares", "exhaustive"]
@@ -79,7 +79,7 @@ class Reconstruction:
 
 
 def reconstruct(
-    protocol: OneRoundProtocol | Callable[..., OneRoundProtocol],
+    protocol: Any,
     secret: ArrayLike,
     *,
     epsilon: Amount | None = None,
@@ -132,9 +132,10 @@ def reconstruct(
     >>> hg.reconstruct(hg.RandomizedResponseProtocol(50), [[1, 0], [1, 1]], seed=0).fraction_correct
     1.0
     """
-    made = as_protocol(protocol, epsilon)
     bits = _checked_secret(secret)
     size = len(bits)
+    is_ours = isinstance(protocol, LocalProtocol)
+    made = OnDevices(protocol, 3 * size) if is_ours else as_protocol(protocol, epsilon)
     if attacker not in ("least-squares", "exhaustive"):
         raise InputError(f"attacker must be 'least-squares' or 'exhaustive', not {attacker!r}.")
     if attacker == "exhaustive" and size > attackers.MAX_EXHAUSTIVE:

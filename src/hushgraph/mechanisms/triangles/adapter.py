@@ -43,6 +43,9 @@ class _StockedResponse(RandomizedResponse):
 class RandomizedResponseProtocol:
     """Count triangles in one round: each node reports a noisy bit for every higher-numbered one.
 
+    This is the randomizer and the estimator of `triangles` in one local round. It draws its noise
+    in bulk, since an attack asks for millions of tiny reports.
+
     Privacy
     -------
     Pure ``epsilon`` for one report from each node, by `randomize_pairs`. Node v takes position
