@@ -52,7 +52,7 @@ def test_summary(cli):
     assert fields["degree_distribution"]["count"] == [0, 1, 1, 3]
     assert [row[1] for row in read("degrees.csv")] == ["count", "0", "1", "1", "3"]
     lines = [line.split() for line in cli("summary", *GRAPH, "--model", "local").out.splitlines()]
-    assert ["2", "to", "3", "4"] in lines
+    assert ["2", "to", "3", "4"] in [line[:4] for line in lines]
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,16 @@ def test_a_new_invitation_revokes_the_old_and_changes_no_answer(study):
     assert not Path("study/invitations.csv").exists()
 
 
+def test_a_reissue_that_was_interrupted_can_be_run_again(study):
+    study("create")
+    before, content = invitations(), Path("study/invitations.csv").read_bytes()
+    study("reissue", "--node", "7")
+    Path("study/invitations.csv").write_bytes(content)
+    issued = study("reissue", "--node", "7", "--json").json
+    del issued["received"]
+    assert invitations() == before | {"7": issued}
+
+
 def test_a_deadline_is_put_off_only_while_its_round_is_open(study, monkeypatch):
     study("create", "--deadline", "1h")
     invitation = invitations()["7"]["invitation"]
@@ -139,13 +149,18 @@ def test_a_page_for_another_host(cli, study):
         for origin, allowed in ("https://council.example", True), ("https://other.example", False):
             reply = get(url, "study", row["invitation"], Origin=origin)
             assert ("Access-Control-Allow-Origin" in reply.headers) == allowed
-    checked = cli("study", "check-page", "join.html", "--json").json
+    own = "--nodes", "staff.csv", "--name-column", "first name", "--name-column", "Last name"
+    checked = cli("study", "check-page", "join.html", *own, "--json").json
     assert (checked["consent"], checked["sha256"]) == ("One.\n\nTwo.", written["sha256"])
     changes = [(b"^ flips[k]", b""), (b"</body>", b"<p></body>"), (b'spring/"', b'spring/;"')]
+    changes.append((b'\n "title"', b'\n "sha256": "forged",\n "title"'))
     for old, new in [*changes, (b'"pins"', b'"x"'), (b"\\u003cSpring", b"<Spring")]:
         assert old in content
         Path("changed.html").write_bytes(content.replace(old, new))
-        assert "don't host it" in cli("study", "check-page", "changed.html").err
+        assert "don't host it" in cli("study", "check-page", "changed.html", *own).err
+    for other in (STAFF.replace("Cy", "Су"), STAFF.replace("10;", "11;")):
+        Path("staff.csv").write_text(other, encoding="utf-8")
+        assert "other people or other names" in cli("study", "check-page", "join.html", *own).err
 
 
 def test_the_demonstration_leaves_one_link_open(cli, monkeypatch):

@@ -294,6 +294,13 @@ def test_the_page_is_small_and_its_policy_is_in_the_file_and_the_header(tmp_path
     assert reply.headers["Content-Security-Policy"] == f"{policy}; frame-ancestors 'none'"
 
 
+def test_a_vast_name_is_refused_before_anyone_can_look_for_it(phones, tmp_path, monkeypatch):
+    monkeypatch.setattr("hushgraph.study.terms.MAX_LABEL_BYTES", 10**6)
+    with study_of(tmp_path, NAMES | {"p11": "Bob" + "\u0301" * 600}) as study:
+        visit(phone := phones(), study, "p10", "mismatch")
+    assert not uploads(phone)
+
+
 def test_the_sad_screens(phones, study):
     phone = phones()
     for invitation in "hg123", "hg" + "0" * 40:

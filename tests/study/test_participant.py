@@ -156,6 +156,15 @@ def test_an_invitation_that_is_issued_again_draws_nothing_new(collector, person)
     assert person(2).sync()
 
 
+def test_an_invitation_that_is_issued_again_is_held_to_the_same_terms(collector, person):
+    for number in range(2):
+        assert not person(number, max_epsilon=2).sync()
+    collector.offer(collector.roster, id="1" * 32)
+    with pytest.raises(hg.InputError, match="has changed"):
+        person(1, max_epsilon=2).sync()
+    assert len(set(collector.uploads(1))) == 1
+
+
 def test_studies_add_up_exactly_and_those_joined_can_finish(collector, person):
     collector.has_a_study_for_each_invitation = True
     collector.offer(collector.roster, epsilon="1/10")

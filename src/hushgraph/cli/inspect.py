@@ -7,6 +7,7 @@ _NOTICE = "These figures are exact and not for publication."
 _CAPTIONS = {
     "node_key": "nodes known by",
     "weights_hold": "the weights are",
+    "date_order": "day or month first",
     "rows": "rows read",
     "blank_ends": "rows with a blank end",
     "outside_window": "rows outside the window",

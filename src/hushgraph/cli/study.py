@@ -29,6 +29,12 @@ Statistic = Annotated[
         "[default: triangles, or summary with --groups]",
     ),
 ]
+NameColumns = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN", help="The roster's column of names to show. Repeat to join several."
+    ),
+]
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 _MOST_LISTED = 10
@@ -59,12 +65,7 @@ def create(
     consent: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Plain text that people must agree to.")
     ] = None,
-    name_column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN", help="The roster's column of names to show. Repeat to join several."
-        ),
-    ] = None,
+    name_column: NameColumns = None,
     rounds: Annotated[
         int | None, typer.Option(help=f"{_ROUNDS}  [default: by size and epsilon]")
     ] = None,
@@ -261,12 +262,22 @@ def page(
 @app.command()
 def check_page(
     file: Annotated[Path, typer.Argument(metavar="FILE.html", help="What `study page` wrote.")],
+    nodes: Annotated[Path, typer.Option(metavar="FILE", help="Your own copy of the roster.")],
+    name_column: NameColumns = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Check that a page which you are asked to host is unchanged, and show what it pins."""
+    from hushgraph.files.labels import read_labels, read_names
+    from hushgraph.roster import Roster
+    from hushgraph.study.form import Form
     from hushgraph.study.page import Page
 
     checked = Page.checked(file.read_bytes())
+    names = read_names(nodes, name_column, label_column, encoding) if name_column else None
+    roster = Roster.of(names or read_labels(nodes, column=label_column, encoding=encoding))
+    checked.require_people(roster, Form.checked(roster, names=names).names)
     pins, terms = checked.pins, checked.pins["terms"]
     if as_json:
         print_json({"sha256": checked.sha256, **pins})

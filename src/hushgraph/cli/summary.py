@@ -1,5 +1,6 @@
 """`hushgraph summary`, and the options that it shares with `count`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -99,12 +100,16 @@ def print_summary(result: "Summary", *, as_json: bool) -> None:
         rows.append({"statistic": "2-stars" if name == "stars" else name, **shown})
     print_table(rows)
     print()
-    counts = result.degree_distribution.values
+    counts, at_least = result.degree_distribution.values, result.degree_distribution.at_least
     doubling = result.degree_distribution.doubling_ranges()
     ranges = [(start, min(stop, len(counts))) for start, stop in doubling]
     print_table(
         [
-            {"degree": f"{a:,} to {b - 1:,}" if b - a > 1 else f"{a:,}", "nodes": counts[a:b].sum()}
+            {
+                "degree": f"{a:,} to {b - 1:,}" if b - a > 1 else f"{a:,}",
+                "nodes": counts[a:b].sum(),
+                "standard error": math.hypot(at_least(a).std_error, at_least(b).std_error),
+            }
             for a, b in ranges
         ]
     )

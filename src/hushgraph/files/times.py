@@ -42,8 +42,13 @@ class Window(NamedTuple):
             raise InputError("--since must come before --until, which is not itself included.")
         return window
 
-    def rows(self, table: Table, column: int, start: int, needed: Bools) -> Bools:
-        """Which rows are inside? The `needed` ones must have a time that can be read."""
+    def rows(
+        self, table: Table, column: int, start: int, needed: Bools
+    ) -> tuple[Bools, list[Bools]]:
+        """Which rows are inside? The `needed` ones must have a time that can be read.
+
+        Also marks, for each order of a date that would keep other rows, those that rule it out.
+        """
         own_clock = any(0 < abs(bound) < _FIRST_UNIX for bound in self)
         readings = _read_times(table, column, start, own_clock)
         fix = "Write all times like 2026-04-01 or 2026-04-01T09:30:00+02:00, or as Unix times."
@@ -56,11 +61,13 @@ class Window(NamedTuple):
             row, fault = max(int(rows.argmax()) for rows in unread.values()), "cannot be read"
         else:
             # No one row may pick the order, so it takes two to rule one out.
-            rivals = [order for order in readings if np.count_nonzero(unread[order]) < 2]
-            kept = inside[fitting[0]]
-            differ = np.any([(inside[x] != kept) & needed & ~unread[x] for x in rivals], axis=0)
-            if not differ.any():
-                return kept
+            kept, rivals = (
+                inside[fitting[0]],
+                [x for x in readings if np.count_nonzero(unread[x]) < 2],
+            )
+            changes = {x: (inside[x] != kept) & needed & ~unread[x] for x in readings}
+            if not (differ := np.any([changes[x] for x in rivals], axis=0)).any():
+                return kept, [unread[x] for x in readings if changes[x].any()]
             row, fault = int(differ.argmax()), f"may be {' or '.join(rivals)}"
         (text,) = table.cells(column, slice(start + row, start + row + 1))
         raise InputError(f"The time {text[:60]!r} on {table.place(start + row)} {fault}. {fix}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import TypeAlias
@@ -131,10 +131,32 @@ def assemble(
     wanted = options.weight_column is not None and options.min_weight is None
     if wanted and weights is not None:
         notes["weights_hold"] = "flags" if (weights == 1).all() else "amounts"
-    return Graph(roster, low, high, source, sums, wanted, options.max_recipients is not None)
+    why = _why_only_ties(source, options, notes)
+    return Graph(roster, low, high, source, sums, wanted, why)
+
+
+def _why_only_ties(source: NodeSource, options: Options, notes: Container[str]) -> str:
+    """Say how one person's rows could change other people's ties, if they could."""
+    if "date_order" in notes:
+        return (
+            "Only one person's rows show whether the day or the month comes first, so they decide "
+            "which of the other rows count. Write all times like 2026-04-01."
+        )
+    if source == "private" and options.max_recipients is not None:
+        return (
+            "max_recipients would show whether someone is in the data: one more name can drop a "
+            "whole message, with other people's ties. Leave it out, or give a roster."
+        )
+    return ""
 
 
 def _own_roster(listing: Listing, source: NodeSource) -> tuple[Roster, Ints]:
+    if listing.unused_labels and source == "private":
+        # Otherwise one namesake would have all the others named, and so ordered, by their ids.
+        raise InputError(
+            "Some nodes share a label or lack one. Give each its own, or say what names the nodes "
+            "with --node-key (node_key= in Python)."
+        )
     labels, merged = listing.labels, None
     if source == "public" and not len(labels):
         raise InputError("The input has no nodes. Check that it is the right one.")

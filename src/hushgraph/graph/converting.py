@@ -121,7 +121,7 @@ def as_graph(
             "matrix, an array, a data frame or a list of pairs. For a file, use read_graph."
         )
     graph = assemble(listing, roster, source, options)
-    return replace(graph, drops_long_rows=obj.drops_long_rows) if isinstance(obj, Graph) else graph
+    return replace(graph, why_only_ties=obj.why_only_ties) if isinstance(obj, Graph) else graph
 
 
 def _from_networkx(graph: Any, options: Options) -> Listing:

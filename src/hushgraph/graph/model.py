@@ -31,8 +31,8 @@ class Graph:
     """Each tie's summed weight, or None if all are 1."""
     weights_wanted: bool = False
     """Whether the caller named a column of weights, and not as a filter."""
-    drops_long_rows: bool = False
-    """Whether it was read with ``max_recipients``, which treats the lengths of lists as public."""
+    why_only_ties: str = ""
+    """Why the way that it was read can't protect a person, if it can't."""
 
     @classmethod
     def from_pairs(cls, size: int, first: Ints, second: Ints) -> Graph:

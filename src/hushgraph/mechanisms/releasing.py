@@ -81,11 +81,8 @@ def release(
     request = Request(Roster(()) if hidden else graph.roster, *amounts, hidden, cluster is not None)
     plan = make_plan(what, planners, request, protect, model, why_only_ties, **options)
     check_graph(graph, private_nodes=plan.hides_nodes)
-    if hidden and graph.drops_long_rows and plan.unit.protect == PERSON.protect:
-        raise InputError(
-            "max_recipients would show whether someone is in the data: one more name can drop a "
-            "whole message, with other people's ties. Leave it out, or give a roster."
-        )
+    if graph.why_only_ties and plan.unit.protect == PERSON.protect:
+        raise InputError(graph.why_only_ties)
     what = plan.title or what
     thread_count()  # refuses a bad setting while that is still free
     check_seed(insecure_seed)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hushgraph.privacy.guarantee import Guarantee
@@ -26,8 +26,17 @@ class Scaled(Estimate):
         return low, self.value + (high - self.value) * self.upper_error / self.std_error
 
 
+@dataclass(frozen=True, eq=False)
 class NominationTable(GroupTable):
     """``table[a, b]`` is how many times the people of group a name someone of group b."""
+
+    estimates: Sequence[Sequence[Estimate]] = field(default=(), repr=False)
+    """Each cell, where its interval is not symmetric."""
+
+    def _cell(self, row: int, column: int) -> Estimate:
+        if not self.estimates:
+            return super()._cell(row, column)
+        return replace(self.estimates[row][column], note=self.note)
 
     def __getitem__(self, names: tuple[Hashable, Hashable]) -> Estimate:
         super().__getitem__(names)  # refuses an unknown name

@@ -167,11 +167,17 @@ def reissue(folder: Path, label: str) -> dict[str, Any]:
     invitation = new_invitation()
     with Store.open(folder) as store, locked(folder / INVITATIONS):
         position, old = store.reissue(label, invitation)
-        _edit_invitations(
-            folder,
-            INVITATION.pattern,
-            lambda text: invitation if hash_invitation(text) == old else text,
-        )
+        # If an earlier run was interrupted, the node's line holds an invitation before the old one.
+        own = re.compile(rf'"?\'?{re.escape(label.encode().decode("latin-1"))}"?[,;\t]')
+
+        def renewed(line: str) -> str:
+            held = INVITATION.findall(line)[0]
+            is_theirs = hash_invitation(held) == old or (
+                own.match(line) and not store.invited(held)
+            )
+            return line.replace(held, invitation) if is_theirs else line
+
+        _edit_invitations(folder, rf"(?m)^.*{INVITATION.pattern}.*", renewed)
         url, received = store.page_url() or store.form.url, store.received_from(position)
     link = {"link": f"{url}#{invitation}"} if url else {}
     return {"node": label, "invitation": invitation, **link, "received": received}

@@ -62,7 +62,13 @@ class State:
         if not self._path.exists():
             return None
         with self._transaction(writing=False) as database:
-            return self._read(database, terms)
+            known, member = self._read(database, None), self._read(database, terms)
+        if member and not known:
+            # The invitation was issued again. From now on it too is held to these terms.
+            with self._transaction() as database:
+                query = "UPDATE OR IGNORE studies SET invitation_hash = ? WHERE id = ?"
+                database.execute(query, (self._key[0], member.id))
+        return member
 
     def check_budget(self, terms: Terms) -> None:
         """Refuse early a study that `join` would refuse."""

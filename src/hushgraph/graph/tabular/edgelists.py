@@ -42,7 +42,9 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
     if not kept.all():
         notes["blank_ends"] = count - int(np.count_nonzero(kept))
     if options.window and layout.time is not None:
-        inside = options.window.rows(table, layout.time, start, kept)
+        inside, deciding = options.window.rows(table, layout.time, start, kept)
+        if any(map(mentions.share_someone, deciding)):
+            notes["date_order"] = "shown by one person's rows alone"
         notes["outside_window"] = _drop(kept, ~inside, "--since and --until")
     if options.max_recipients is not None:
         too_long = lengths > min(options.max_recipients, int(lengths.max()))

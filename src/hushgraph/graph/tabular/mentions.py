@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Bools, Ints
 from hushgraph.errors import InputError
 from hushgraph.files.lists import has_lists, split_cells
 from hushgraph.files.opening import check_cells
@@ -29,6 +29,19 @@ class Mentions(NamedTuple):
     """Each recipient's row."""
     listed: bool
     """Whether a row may have several recipients."""
+
+    def share_someone(self, marked: Bools) -> bool:
+        """Whether one person is on all the marked rows, however their name is spelled there."""
+        first = int(marked.argmax())
+        people = {self.senders[first], *self.recipients[self.rows == first]} - {-1}
+        spellings = np.array([label.strip().casefold() for label in self.labels] + [None], object)
+        for person in people:
+            is_same = spellings == spellings[person]
+            has_them = is_same[self.senders]
+            has_them[self.rows[is_same[self.recipients]]] = True
+            if has_them[marked].all():
+                return True
+        return False
 
 
 def read_mentions(

@@ -20,6 +20,7 @@ _FULL_HEADROOM_UNTIL = Fraction(2, 5)
 _STEPS = 2**14  # of noise, in one sensitivity
 # These are in units of 1/ε. A threshold that rises makes a climb far past the top rare.
 _FIRST_THRESHOLD, _RISE, _LEAST_SIGNAL = 2, Fraction(2, 5), 5
+_MOST_NOISE = 80  # twenty scales of a rung's own noise
 
 
 def most_ties(size: int | None) -> int:
@@ -82,6 +83,19 @@ def choose_cap(
     return most
 
 
+def lowest_solved(count: CappedCount, epsilon: Fraction) -> int:
+    """The lowest cap at which a climb may have to solve the count, but for a chance of 10⁻⁷.
+
+    It is secret, and serves only to set memory aside. Below it, cheap bounds settle each question.
+    """
+    ladder, rung = Ladder(count, 1), 0
+    while ladder.surely_goes_on(
+        rung, (_FIRST_THRESHOLD + _RISE * rung + _MOST_NOISE) / epsilon, _LEAST_SIGNAL / epsilon
+    ):
+        rung += 1
+    return 1 << rung
+
+
 class Ladder:
     """The computed count at each rung, known only as closely as the questions so far needed."""
 
@@ -119,6 +133,13 @@ class Ladder:
                 return True
             self._narrow(max(filter(self._width, unsettled), key=self._promise))
         return False
+
+    def surely_goes_on(self, rung: int, bar: Fraction, least_signal: Fraction) -> bool:
+        """Whether the bounds so far answer both questions with no, at this bar or a lower one."""
+        (low, high), cap = self._bracket(rung), self._cap(rung)
+        later = enumerate(self._brackets[rung + 1 :], rung + 1)
+        many_over = any(lower - high > bar * (cap + self._cap(at)) for at, (lower, _) in later)
+        return many_over and low > (bar + least_signal) * cap
 
     def leave(self, rung: int) -> None:
         """Free the memory of a rung that no later question needs."""

@@ -13,7 +13,9 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.errors import check_whole
 from hushgraph.graph.model import Graph
+from hushgraph.kernels.triangles import count_triangles
 from hushgraph.mechanisms.person.capped import CappedTies, CappedTriangles
+from hushgraph.mechanisms.person.climb import lowest_solved
 from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
 from hushgraph.mechanisms.person.cuts import capped_cuts, cut_noise
 from hushgraph.mechanisms.person.degrees import capped_distribution, capped_stars
@@ -31,6 +33,8 @@ from hushgraph.results.summary import Summary
 from hushgraph.results.table import GroupTable
 
 _MOST_DEGREE = 10**12
+_FEW_TRIANGLES = 2_000_000  # so few that it is not worth a closer bound
+_LEAST_CLIMB_SHARE = Fraction(14, 100)  # that of the triangles in a summary
 _BYTES_A_NODE, _BYTES_A_TIE, _BYTES_A_LISTED_TRIANGLE, _BYTES_A_CELL = 120, 140, 90, 2000
 
 
@@ -95,7 +99,7 @@ def _plan(
     bound = None if max_degree is None else int(max_degree)
 
     def memory(graph: Graph) -> float:
-        listed = _most_listed(graph, bound) if triangles and bound else 0
+        listed = _most_listed(graph, request.epsilon, bound) if triangles else 0
         usual = _BYTES_A_NODE * graph.size + _BYTES_A_TIE * graph.edge_count
         return usual + _BYTES_A_LISTED_TRIANGLE * listed + _BYTES_A_CELL * cells
 
@@ -119,12 +123,14 @@ def _unit(request: Request) -> Unit:
     return Unit.weighted(request.max_weight, Fraction(1), 2**16)._replace(protect=PERSON.protect)
 
 
-def _most_listed(graph: Graph, max_degree: int) -> int:
-    """A bound on the triangles among people over the cap, who are many if it is far too low."""
-    if np.count_nonzero(graph.degrees > max_degree) < 100:
-        return 0
-    loads = CappedTriangles(graph).loads
-    return int(loads[loads > math.comb(max_degree, 2)].sum()) // 3
+def _most_listed(graph: Graph, epsilon: Fraction, max_degree: int | None) -> int:
+    """A bound on the triangles among people over a cap, who are many if the cap is low."""
+    if (total := count_triangles(graph.size, graph.low, graph.high)) <= _FEW_TRIANGLES:
+        return total
+    triangles, climb = CappedTriangles(graph), epsilon * _LEAST_CLIMB_SHARE
+    cap = math.comb(max_degree, 2) if max_degree else lowest_solved(triangles, climb)
+    over = triangles.loads[triangles.loads > cap]
+    return min(int(over.sum()) // 3, math.comb(len(over), 3))
 
 
 def _load_kernels(triangles: bool, _: Graph, job: Job) -> None:

@@ -153,7 +153,7 @@ class Lists(NamedTuple):
             np.array([[cell.std_error for cell in row] for row in cells]),
             self.privacy,
             f"Too few answered to stand for {', '.join(unknown)}." if unknown else None,
-            lambda at, to, level: cells[at][to].value - cells[at][to].interval(level)[0],
+            estimates=cells,
         )
 
 

@@ -13,6 +13,7 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from string import Template
 from typing import Any
 
 from hushgraph.errors import InputError
+from hushgraph.roster import Roster
 from hushgraph.study.form import MAX_TEXT_BYTES, Form, checked_address, origin_of
 from hushgraph.study.protocols import protocol_for
 from hushgraph.study.terms import Terms, encode_labels
@@ -38,7 +40,7 @@ class Page:
     @classmethod
     def of(cls, terms: Terms, form: Form, collector_url: str) -> Page:
         """Pin a study. The collector's address is "./" on the page that it serves itself."""
-        names = hashlib.sha256(encode_labels(form.names)).hexdigest() if form.names else None
+        names = _digest(form.names) if form.names else None
         texts = {name: getattr(form, name) for name in MAX_TEXT_BYTES}
         pins = {"collector": collector_url, "terms": terms.to_dict(), "names_sha256": names}
         return cls(pins | texts)
@@ -51,12 +53,25 @@ class Page:
             protocol_for(Terms.from_dict(page.pins["terms"]))
             checked_address(page.pins["collector"])
             has_texts = all(isinstance(page.pins[name], str) for name in MAX_TEXT_BYTES)
-            if has_texts and page.html.encode() == content:
+            is_whole = page.pins.keys() == {"collector", "terms", "names_sha256", *MAX_TEXT_BYTES}
+            if has_texts and is_whole and page.html.encode() == content:
                 return page
         raise InputError(
             "This is not a page as this version of hushgraph writes it, so don't host it. Ask for "
             "the file again, from the same version."
         )
+
+    def require_people(self, roster: Roster, names: Sequence[str] | None) -> None:
+        """Refuse a page whose roster or names are not the host's own.
+
+        With a look-alike entry, a collector could have both ends of a tie report on it.
+        """
+        pinned = self.pins["terms"]["roster_sha256"], self.pins["names_sha256"]
+        if pinned != (_digest(roster.texts), _digest(names) if names else None):
+            raise InputError(
+                "The page lists other people or other names than this roster, so don't host it. "
+                "Check that --label-column and --name-column are those of the study."
+            )
 
     @cached_property
     def policy(self) -> str:
@@ -83,6 +98,10 @@ class Page:
     def sha256(self) -> str:
         """The file's digest, in hexadecimal."""
         return hashlib.sha256(self.html.encode()).hexdigest()
+
+
+def _digest(labels: Sequence[str]) -> str:
+    return hashlib.sha256(encode_labels(labels)).hexdigest()
 
 
 def _read(name: str) -> str:

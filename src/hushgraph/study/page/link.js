@@ -53,6 +53,8 @@ class Link {
     if (hex(await sha256(bytes)) !== digest) throw new Stop("mismatch");
     const texts = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes).split("\0");
     if (texts.pop() !== "" || texts.length !== this.pins.terms.size) throw new Stop("mismatch");
+    // A vast name is slow to draw, and so the collector could time who looks at it.
+    if (texts.some((text) => utf8.encode(text).length > 1000)) throw new Stop("mismatch");
     return texts;
   }
 
