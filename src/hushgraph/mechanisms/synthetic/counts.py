@@ -1,0 +1,94 @@
+"""The counts that are taken of the true graph, each with its sensitivity. No noise is added here.
+
+Neighbouring graphs differ in one tie, or in one pair's weight. Every argument but the graph is
+public.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.graph.model import Graph
+from hushgraph.kernels.closure import common_neighbour_sums
+from hushgraph.mechanisms.synthetic.figures import block_table, neighbour_pairs
+
+STEPS = 2**20
+"""A sum of real numbers is counted in whole steps, of which so many make 1."""
+_FINE_BITS = 56  # leaves room in 64 bits for a cap of 64, and one node more
+MOST_TIE_SHARE = 64
+
+
+class Counts(NamedTuple):
+    """Whole numbers, and the most that neighbouring graphs differ in them, in the L1 norm."""
+
+    values: Ints
+    sensitivity: int
+
+
+def node_degrees(graph: Graph) -> Counts:
+    """Each node's degree. A tie adds 1 at each end."""
+    return Counts(graph.degrees, 2)
+
+
+def degree_sums(graph: Graph, cuts: Ints) -> Counts:
+    """For each range between two cuts, the parts of all degrees that fall in it.
+
+    The last range has no upper end. A degree that rises by 1 adds 1 to one range, and a tie raises
+    two degrees.
+    """
+    tails = graph.size - np.cumsum(np.bincount(graph.degrees, minlength=cuts[-1] + 1))
+    return Counts(np.add.reduceat(tails, cuts[:-1]), 2)
+
+
+def table_cells(graph: Graph, blocks: Ints, count: int) -> Counts:
+    """The ties in each unordered pair of blocks. A tie lies in one."""
+    return Counts(block_table(blocks, count, graph.low, graph.high)[np.triu_indices(count)], 1)
+
+
+def clustering_sum(graph: Graph, least_degree: int, cap: float) -> Counts:
+    """The sum of the nodes' clustering coefficients, made insensitive, in `STEPS`.
+
+    A node of degree d gives w(d) = 1/C(max(d, D), 2) to each tie between two of its neighbours,
+    for D = ``least_degree``. Each tie's receipts count up to ``cap``. Without a cap, and with
+    D = 2, this is the plain sum, which one tie between two hubs can move by nearly n.
+
+    A new tie adds its own receipts, from 0 to the cap. Apart from those, only what its two ends
+    give changes. An end of degree d gives to at most d more ties, which adds at most
+    d·w(d + 1) ≤ 2/D. It gives less to at most C(d, 2) ties, which takes at most 2/(d + 1) < 2/D,
+    and only if d ≥ D. Capping never enlarges a change, so the sum rises by at most cap + 4/D, and
+    falls by at most 4/D.
+
+    Each w is rounded down to a multiple of 2⁻⁵⁶. With under 2²⁴ nodes that lets the sum fall by
+    2⁻⁸ more at most, which the cap covers, since it is at least that. Rounding the total down to
+    a step adds 1 to the sensitivity, and so does rounding 4/D up.
+    """
+    cap_steps = int(min(max(cap, 2**-8), MOST_TIE_SHARE) * STEPS)
+    fine_steps = 2**_FINE_BITS // STEPS
+    shares = 2**_FINE_BITS // neighbour_pairs(graph.degrees, least_degree)
+    receipts = common_neighbour_sums(graph.low, graph.high, shares, cap_steps * fine_steps)
+    total = (int(np.sum(receipts >> 31)) << 31) + int(np.sum(receipts & (2**31 - 1)))
+    return Counts(np.array([total // fine_steps]), cap_steps + 4 * STEPS // least_degree + 2)
+
+
+def score_products(graph: Graph, scores: Floats, cap: float) -> Counts:
+    """The sum, over the ties, of the product of the ends' public scores, in `STEPS`.
+
+    Each product is clipped to ±``cap`` and rounded by itself, so a tie adds at most that.
+    """
+    top = int(cap * STEPS)
+    products = np.clip(np.rint(scores[graph.low] * scores[graph.high] * STEPS), -top, top)
+    return Counts(np.array([products.astype(np.int64).sum()]), top)
+
+
+def weight_classes(graph: Graph, blocks: Ints, floors: Floats) -> Counts:
+    """The ties in each class of weight, first for those inside blocks and then for the others.
+
+    A pair is in one count or in none, so any change to its weight moves at most two, by 1 each.
+    """
+    weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
+    classes = np.searchsorted(floors[1:], np.fmax(weights, 0), side="right")
+    classes += len(floors) * (blocks[graph.low] != blocks[graph.high])
+    return Counts(np.bincount(classes, minlength=2 * len(floors)), 2)

@@ -1,0 +1,151 @@
+"""Turn noisy measurements, which need not agree with each other, into one model of a graph."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.estimate import Estimate
+from hushgraph.mechanisms.synthetic.drawing import Model
+from hushgraph.mechanisms.synthetic.figures import modularity, neighbour_pairs, two_stars
+from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
+
+# The modularity that the sweep's noise hides, over the modularity that chance alone would give.
+_HIDDEN = 1.25
+_LOYALTY = 5
+
+
+def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
+    """Fit degrees, blocks and targets. A figure that is mostly noise yields to a usual value."""
+    blocks, table = measured.blocks, _plausible_table(measured.table, measured.blocks)
+    sequence = _whole_degrees(measured.degrees, measured.ties.value)
+    degrees = _hand_out(sequence, measured, table, random)
+    if measured.has_groups:
+        mixing = table + np.diag(table.diagonal())
+    else:
+        blocks, table = _merge(blocks, table, float(np.mean(measured.table.deviations)))
+        blocks, mixing = strengthen(blocks, table, _likely_modularity(table, degrees, measured.sweep_epsilon), random)
+
+    triangles = clustering = assortativity = None
+    most = two_stars(degrees) / 3
+    if measured.triangles:
+        triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
+    if measured.clustering and triangles is not None:
+        counted = np.mean(neighbour_pairs(degrees, 0) / neighbour_pairs(degrees, measured.least_degree))
+        usual = min(triangles / max(most, 1) + 0.15, 1)
+        clustering = _shrunk(measured.clustering, usual * counted, 0.13 * counted, 0, counted)
+    if measured.assortativity:
+        assortativity = _shrunk(measured.assortativity, 0, 0.15, -1, 1)
+    return Model(
+        degrees,
+        blocks,
+        mixing,
+        0 if measured.has_groups else _LOYALTY,
+        triangles,
+        clustering,
+        measured.least_degree,
+        assortativity,
+    )
+
+
+def _shrunk(found: Estimate, usual: float, spread: float, least: float, most: float) -> float:
+    """The posterior mean under a normal prior, kept within what is possible."""
+    trust = spread**2 / (spread**2 + found.std_error**2) if spread else 0
+    return float(min(max(usual + trust * (found.value - usual), least), most))
+
+
+def _whole_degrees(sequence: Floats, ties: float) -> Ints:
+    """Round the degrees so that they add up to twice the ties."""
+    size = len(sequence)
+    wanted = min(max(2 * ties, 0), size * (size - 1))
+    scaled = sequence * wanted / sequence.sum() if sequence.any() else np.full(size, wanted / size)
+    scaled = np.minimum(scaled, size - 1)
+    whole = np.rint(scaled).astype(np.int64)
+    missing = round(scaled.sum()) - int(whole.sum())
+    whole[np.argsort(np.sign(missing) * (whole - scaled))[: abs(missing)]] += np.sign(missing)
+    return np.sort(whole)[::-1]
+
+
+def _plausible_table(noisy: NoisyCounts, blocks: Ints) -> Floats:
+    """Pull each cell between blocks toward what the blocks' sizes suggest, as far as it is noise."""
+    table, deviations = noisy
+    sizes = np.bincount(blocks, minlength=len(table)).astype(np.float64)
+    pairs = np.outer(sizes, sizes) - np.diag(sizes * (sizes + 1) / 2)
+    between = ~np.eye(len(table), dtype=bool)
+    usual = pairs * max(table[between].sum(), 1) / max(pairs[between].sum(), 1)
+    trust = np.where(between, 2 * usual**2 / (2 * usual**2 + deviations**2 + 1e-12), 1)
+    # A cell that stands far out of its noise is believed, however unusual.
+    trust = np.maximum(trust, 1 - (3 * deviations / np.maximum(table, 1e-9)) ** 2)
+    return np.clip(usual + trust * (table - usual), 0, pairs)
+
+
+def _hand_out(
+    sequence: Ints, measured: Measurements, table: Floats, random: np.random.Generator
+) -> Ints:
+    """Give the highest degrees to the nodes with the highest noisy ones, or else at random.
+
+    All the nodes of a block move up or down together, until its degrees fit its row of the table.
+    """
+    blocks, count = measured.blocks, len(table)
+    sizes = np.maximum(np.bincount(blocks, minlength=count), 1)
+    volumes = table.sum(axis=1) + table.diagonal()
+    if measured.node_degrees:
+        scores, deviation = measured.node_degrees
+        variances = np.sum(np.broadcast_to(measured.table.deviations, table.shape) ** 2, axis=1)
+        trust = variances / (variances + sizes * deviation**2 + 1e-12)
+        volumes += trust * (np.maximum(np.bincount(blocks, scores, count), 0) - volumes)
+    else:
+        scores = random.permutation(sequence).astype(np.float64)
+    volumes *= sequence.sum() / max(volumes.sum(), 1e-9)
+    scores = scores + random.random(len(scores))
+    degrees, order = np.empty_like(sequence), np.arange(len(scores))
+    for _ in range(25):
+        order = order[np.argsort(-scores[order], kind="stable")]
+        degrees[order] = sequence
+        gaps = volumes - np.bincount(blocks, degrees, count)
+        if np.abs(gaps).sum() <= 0.005 * volumes.sum():
+            break
+        scores += (gaps / sizes)[blocks]
+    return degrees
+
+
+def _merge(blocks: Ints, table: Floats, deviation: float) -> tuple[Ints, Floats]:
+    """Join clusters while some two clearly have more ties than chance would give them."""
+    while len(table) > 2:
+        volumes = table.sum(axis=1) + table.diagonal()
+        excess = np.triu(table - np.outer(volumes, volumes) / max(volumes.sum(), 1), 1)
+        kept, gone = np.unravel_index(np.argmax(excess), excess.shape)
+        if excess[kept, gone] <= 2 * deviation:
+            break
+        renamed = np.arange(len(table)) - (np.arange(len(table)) > gone)
+        renamed[gone] = kept
+        member = np.eye(len(table) - 1)[renamed]
+        ends = member.T @ (table + np.diag(table.diagonal())) @ member
+        blocks, table = renamed[blocks], ends - np.diag(ends.diagonal()) / 2
+    return blocks, table
+
+
+def _likely_modularity(table: Floats, degrees: Ints, epsilon: float) -> float:
+    chance = np.sqrt(degrees).sum() / max(degrees.sum(), 1)
+    global LAST; LAST = (modularity(table), degrees, epsilon, len(table))
+    return min(modularity(table) + _HIDDEN * chance, 0.85)
+
+
+def strengthen(
+    blocks: Ints, table: Floats, wanted: float, random: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """Move ties into the blocks until they have the wanted modularity. Gives blocks and mixing.
+
+    Blocks that are too few to reach it are halved at random.
+    """
+    mixing = table + np.diag(table.diagonal()) + 1e-9
+    while True:
+        shares = mixing.sum(axis=1) / mixing.sum()
+        by_chance = float(np.sum(shares**2))
+        if 1 - by_chance >= wanted - 0.04:
+            break
+        blocks = 2 * blocks + random.integers(2, size=len(blocks))
+        mixing = np.kron(mixing, np.ones((2, 2)))
+    outside = 1 - mixing.trace() / mixing.sum()
+    kept = min(max(1 - by_chance - wanted, 0.02) / max(outside, 1e-9), 1)
+    return blocks, kept * mixing + (1 - kept) * np.diag(mixing.sum(axis=1))

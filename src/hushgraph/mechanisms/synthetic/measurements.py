@@ -1,0 +1,49 @@
+"""The noisy values that a synthetic graph is fitted to. All of them are safe to publish."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.estimate import Estimate
+
+
+class NoisyCounts(NamedTuple):
+    """Counts, and the standard deviation of the noise on each."""
+
+    values: Floats
+    deviations: Floats | float
+
+
+class WeightCounts(NamedTuple):
+    """How many ties have a weight in each class: inside blocks in row 0, and between in row 1."""
+
+    floors: Floats
+    """The least weight of each class. The last is ``max_weight``, and the first class has none."""
+    counts: Floats
+    deviation: float
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """What was bought. A figure that was not measured is None."""
+
+    degrees: Floats
+    """The degree sequence, from the highest down. It does not say whose degree each is."""
+    ties: Estimate
+    blocks: Ints
+    """Each node's public group, or else the community that it was put in."""
+    has_groups: bool
+    table: NoisyCounts
+    """The ties between each two blocks, and on the diagonal those inside each."""
+    sweep_epsilon: float = 0
+    """What the communities were found with."""
+    node_degrees: NoisyCounts | None = None
+    stars: Estimate | None = None
+    triangles: Estimate | None = None
+    clustering: Estimate | None = None
+    """The average clustering, with no degree counted as lower than ``least_degree``."""
+    least_degree: int = 2
+    assortativity: Estimate | None = None
+    weights: WeightCounts | None = None

@@ -1,0 +1,179 @@
+"""Spend ε on the measurements of a synthetic graph, where one tie is protected."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.central.triangles import noisy_triangles
+from hushgraph.estimate import Estimate
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.synthetic import counts
+from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
+from hushgraph.mechanisms.synthetic.degree_sequence import (
+    degree_cuts,
+    expected_end_degrees,
+    sequence_from_sums,
+)
+from hushgraph.mechanisms.synthetic.figures import end_moments, two_stars
+from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts, WeightCounts
+from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.samplers import DiscreteLaplace
+
+
+def measure(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    privacy: Guarantee,
+    groups: Ints | None = None,
+    max_weight: float | None = None,
+) -> Measurements:
+    """Measure the degrees, the blocks and their table, the triangles and the degrees' correlation.
+
+    ``groups`` gives each node's public group, numbered from 0. Without it, communities are found.
+
+    Privacy
+    -------
+    Pure ``epsilon``, for one tie or for any change to one pair's weight. The noisy degrees come
+    first, at a fixed share. They decide how `split_epsilon` divides the rest, but its parts always
+    add up to that rest. Each later step is private at its part, for any values of the earlier
+    results, which are all that its ranges, order, blocks, scores and caps depend on. So by
+    adaptive composition the whole costs ``epsilon``.
+
+    The steps are `sweep`, `noisy_triangles`, and discrete Laplace noise on the functions of
+    `counts`. Only `weight_classes` reads weights. To the others, a change of weight is one tie
+    more, one less, or nothing.
+    """
+    size = graph.size
+    first = epsilon * Fraction(12 if groups is None else 20, 100)
+    node_degrees = _noisy(counts.node_degrees(graph), first, source.child("degrees"))
+    noisy_degrees = node_degrees.values.astype(np.int64)
+    mean_degree = min(max(float(noisy_degrees.mean()), 1.0), size)
+    parts = split_epsilon(
+        epsilon - first, size, mean_degree, groups is not None, max_weight is not None
+    )
+    meter = _Meter(graph, parts, source, privacy)
+
+    cuts = degree_cuts(noisy_degrees, math.sqrt(DiscreteLaplace(2 / parts["ranges"]).variance))
+    sums = meter.noisy("ranges", counts.degree_sums(graph, cuts))
+    sequence = sequence_from_sums(size, cuts, sums.values)
+    centres = (cuts[:-1] + cuts[1:] - 1) / 2
+    stars_error = float(np.linalg.norm(sums.deviations * centres[cuts[:-1] <= sequence[0]]))
+
+    if groups is None:
+        order = np.argsort(-noisy_degrees, kind="stable")
+        count = cluster_count(size, mean_degree, parts["sweep"])
+        blocks = sweep(graph, order, sequence, count, parts["sweep"], source.child("sweep"))
+    else:
+        blocks, count = groups, int(groups.max()) + 1
+    cells = meter.noisy("table", counts.table_cells(graph, blocks, count))
+    table = np.empty((count, count))
+    table[np.triu_indices(count)] = table.T[np.triu_indices(count)] = cells.values
+
+    ties = meter.pooled_ties([(node_degrees, 2), (sums, 2), (cells, 1)])
+    clustering, least_degree = meter.clustering(mean_degree)
+    return Measurements(
+        degrees=sequence,
+        ties=ties,
+        blocks=blocks,
+        has_groups=groups is not None,
+        table=NoisyCounts(table, cells.deviations),
+        sweep_epsilon=float(parts.get("sweep", 0)),
+        node_degrees=node_degrees,
+        stars=Estimate(two_stars(sequence), stars_error, privacy),
+        triangles=noisy_triangles(graph, parts["triangles"], source.child("triangles"), privacy),
+        clustering=clustering,
+        least_degree=least_degree,
+        assortativity=meter.assortativity(node_degrees, sequence, max(ties.value, 1)),
+        weights=None if max_weight is None else meter.weights(blocks, max_weight),
+    )
+
+
+def split_epsilon(
+    epsilon: Fraction, size: int, mean_degree: float, has_groups: bool, has_weights: bool
+) -> dict[str, Fraction]:
+    """Divide ε exactly among the steps that follow the noisy degrees.
+
+    A large, dense graph has large counts, which need little ε, and so its communities get most.
+    """
+    claims = {"ranges": 25, "table": 12, "triangles": 32, "clustering": 20, "assortativity": 11}
+    parts = {}
+    if has_groups:
+        claims["table"] = 35
+    else:
+        for_counts = 400 / (mean_degree * math.sqrt(size * epsilon / 0.88))
+        parts["sweep"] = epsilon * Fraction(100 - round(100 * min(max(for_counts, 0.1), 0.7)), 100)
+    if has_weights:
+        claims["weights"] = 70 if has_groups else 30
+    unit = (epsilon - sum(parts.values())) / sum(claims.values())
+    return parts | {name: unit * claim for name, claim in claims.items()}
+
+
+def _noisy(exact: counts.Counts, epsilon: Fraction, source: Randomness) -> NoisyCounts:
+    noise = DiscreteLaplace(exact.sensitivity / epsilon)
+    values = exact.values + noise.sample(len(exact.values), source)
+    return NoisyCounts(values.astype(np.float64), math.sqrt(noise.variance))
+
+
+@dataclass(frozen=True)
+class _Meter:
+    """Takes each measurement with its own part of ε, and its own stream of noise."""
+
+    graph: Graph
+    parts: dict[str, Fraction]
+    source: Randomness
+    privacy: Guarantee
+
+    def noisy(self, name: str, exact: counts.Counts) -> NoisyCounts:
+        return _noisy(exact, self.parts[name], self.source.child(name))
+
+    def pooled_ties(self, totals: list[tuple[NoisyCounts, int]]) -> Estimate:
+        """Average, by their precision, sets of counts that each hold every tie so many times."""
+        values = [noisy.values.sum() / times for noisy, times in totals]
+        precisions = [
+            times**2 / max(len(noisy.values) * float(noisy.deviations) ** 2, 1e-12)
+            for noisy, times in totals
+        ]
+        value = float(np.average(values, weights=precisions))
+        return Estimate(value, sum(precisions) ** -0.5, self.privacy)
+
+    def clustering(self, mean_degree: float) -> tuple[Estimate, int]:
+        """The average clustering, and the least degree that it counts any node as having."""
+        size = self.graph.size
+        # The sensitivity at which the noise on the average has a deviation of 0.01.
+        affordable = 0.007 * size * float(self.parts["clustering"])
+        least_degree = max(round(min(6 / affordable, mean_degree / 2)), 2)
+        cap = max(affordable / 2 - 4 / least_degree, 2 / least_degree)
+        exact = counts.clustering_sum(self.graph, least_degree, cap)
+        return self._ratio("clustering", exact, size), least_degree
+
+    def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Estimate:
+        """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
+        degrees = noisy.values.astype(np.int64)
+        expected = expected_end_degrees(degrees, float(noisy.deviations), sequence)
+        mean, variance = end_moments(sequence)
+        scores = (expected - mean) / math.sqrt(variance + 1e-9)
+        ranked = np.sort(scores)[::-1]
+        reliability = np.sum(sequence * ranked**2) / max(sequence.sum(), 1)
+        reliability = min(max(float(reliability), 0.01), 1)
+        cap = min(max(0.01 * ties * float(self.parts["assortativity"]), 2), 100) * reliability
+        exact = counts.score_products(self.graph, scores, cap)
+        found = self._ratio("assortativity", exact, ties * reliability**2)
+        blur = math.sqrt((1 - reliability**2) / ties) / reliability
+        return Estimate(found.value, math.hypot(found.std_error, blur), self.privacy)
+
+    def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
+        floors = class_floors(max_weight)
+        noisy = self.noisy("weights", counts.weight_classes(self.graph, blocks, floors))
+        return WeightCounts(floors, noisy.values.reshape(2, -1), float(noisy.deviations))
+
+    def _ratio(self, name: str, exact: counts.Counts, divisor: float) -> Estimate:
+        noisy, unit = self.noisy(name, exact), counts.STEPS * divisor
+        return Estimate(noisy.values[0] / unit, float(noisy.deviations) / unit, self.privacy)

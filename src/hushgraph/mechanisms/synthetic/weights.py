@@ -1,0 +1,83 @@
+"""From a noisy histogram of weights to a weight for each drawn tie."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Floats
+from hushgraph.mechanisms.synthetic.measurements import WeightCounts
+
+_CLASSES = 24
+_PARTS = 4  # of a doubling, in the fitted distribution
+_BEYOND = 3  # doublings above max_weight, whose ties are clipped to it
+_BEND = 0.25  # the usual change, from one doubling to the next, in the slope of the log counts
+
+
+def class_floors(max_weight: float) -> Floats:
+    """0, the powers of two just below ``max_weight``, and ``max_weight`` itself."""
+    top = math.ceil(math.log2(max_weight))
+    return np.hstack([0, 2.0 ** np.arange(top - _CLASSES, top), max_weight])
+
+
+@dataclass(frozen=True, eq=False)
+class WeightModel:
+    """The distribution of weights for ties inside blocks, and for those between them."""
+
+    logs: Floats
+    """Points on the scale of log₂ weight."""
+    below: Floats
+    """For each of the two kinds, the share of its ties below each point."""
+    max_weight: float
+    is_whole: bool
+
+    @classmethod
+    def fit(cls, measured: WeightCounts) -> WeightModel:
+        """Fit counts that change smoothly from class to class.
+
+        Raw counts would not do: a few ties that noise adds to the heaviest classes would outweigh
+        all the others. Light classes that hold only noise are left out.
+        """
+        floors, counts, deviation = measured
+        clear = np.flatnonzero(counts.sum(axis=0) > 6 * deviation + 0.5)
+        first = max(clear[0] if len(clear) else np.searchsorted(floors, min(floors[-1], 1)), 1)
+        lightest, top = math.log2(floors[first]), math.log2(floors[-1])
+        starts = np.append(np.arange(lightest, top - 1e-9, 1 / _PARTS), top)
+        logs = np.append(starts, top + np.arange(1, _BEYOND * _PARTS + 1) / _PARTS)
+        classes = np.searchsorted(np.log2(floors[first:]), logs[:-1] + 1e-12) - 1
+        masses = [_smooth(row[first:], deviation, classes, np.diff(logs)) for row in counts]
+        below = np.cumsum(np.pad(masses, ((0, 0), (1, 0))), axis=1)
+        is_whole = bool(lightest >= 0 and floors[-1].is_integer())
+        return cls(logs, below / below[:, -1:], float(floors[-1]), is_whole)
+
+    def draw(self, between: Bools, random: np.random.Generator) -> Floats:
+        """Give each tie a weight. They are evenly spaced quantiles, so that totals vary little."""
+        weights = np.empty(len(between))
+        for below, chosen in zip(self.below, (~between, between), strict=True):
+            count = np.count_nonzero(chosen)
+            shares = (random.permutation(count) + random.random(count)) / max(count, 1)
+            weights[chosen] = np.exp2(np.interp(shares, below, self.logs))
+        return np.minimum(np.floor(weights) if self.is_whole else weights, self.max_weight)
+
+
+def _smooth(counts: Floats, deviation: float, classes: Floats, widths: Floats) -> Floats:
+    """The ties in each part, whose sums by class are near ``counts``, and whose logs bend little."""
+    member = (classes == np.arange(len(counts))[:, None]) * widths
+    bends = np.diff(np.eye(len(widths)), 2, axis=0) * _PARTS**1.5 / _BEND
+    # Where the counts say nothing, each doubling of the weight halves the ties.
+    slopes = np.diff(np.eye(len(widths)), axis=0) * _PARTS**0.5 / 4
+    penalty = bends.T @ bends + slopes.T @ slopes
+    falling = -np.log(2) * np.arange(len(widths)) / _PARTS
+    errors = np.hypot(max(deviation, 0.1), 0.01 * counts)
+    logs = np.log(np.maximum(counts, errors) / member.sum(axis=1))[classes.astype(np.int64)]
+    for _ in range(60):  # damped Gauss–Newton steps
+        slope = member * np.exp(logs) / errors[:, None]
+        misses = counts / errors - slope.sum(axis=1)
+        step = np.linalg.solve(
+            slope.T @ slope + penalty + 0.01 * np.eye(len(logs)),
+            slope.T @ misses - penalty @ (logs - falling),
+        )
+        logs += 0.7 * step / max(np.abs(step).max(), 1)
+    return np.exp(logs) * widths
