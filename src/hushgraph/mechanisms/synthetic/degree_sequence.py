@@ -10,6 +10,7 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.isotonic import nearest_falling
 
 _MOST_GRID = 1500
+_BEND = 0.4  # how much a tail's slope against log degree usually changes, for a tail of 1
 
 
 def degree_cuts(noisy_degrees: Ints, deviation: float) -> Ints:
@@ -20,32 +21,43 @@ def degree_cuts(noisy_degrees: Ints, deviation: float) -> Ints:
     """
     size, ordered = len(noisy_degrees), np.sort(noisy_degrees)
     highest = min(max(int(ordered[-1]), 1), max(size - 1, 1))
-    narrowest = max(min(deviation / (0.015 * size), ordered.mean() / 3), 1)
     cuts = [0]
     while cuts[-1] < highest:
         reaching = size - np.searchsorted(ordered, cuts[-1])
-        width = max(narrowest, min(deviation / (0.01 * reaching), 0.4 * cuts[-1]), 0.03 * cuts[-1])
-        cuts.append(cuts[-1] + round(width))
+        width = min(deviation / (0.003 * reaching), 0.6 * cuts[-1] + 0.7)
+        cuts.append(cuts[-1] + round(max(width, 0.03 * cuts[-1], 1)))
     return np.array(cuts)
 
 
-def sequence_from_sums(size: int, cuts: Ints, sums: Floats) -> Floats:
+def sequence_from_sums(size: int, cuts: Ints, sums: Floats, deviation: float) -> Floats:
     """The degrees, from the highest down, of which ``sums[j]`` falls between cuts j and j + 1.
 
     Such a sum adds up, over the range, the number of nodes with each degree or more. Those numbers
-    never rise, so the nearest falling steps are taken, and then smoothed without changing the sums.
+    never rise, so the nearest falling steps are taken, and rounded off without changing the sums.
     """
     widths = np.diff(cuts)
     ranges = np.repeat(np.arange(len(widths)), widths)
-    steps = np.clip(nearest_falling((sums / widths)[ranges]), 0, size)
-    wanted = np.bincount(ranges, steps)
-    centres, knots = np.append(0, cuts[:-1] + (widths + 1) / 2), wanted / widths
+    centres = np.append(0, cuts[:-1] + (widths + 1) / 2)
+    means = _smoothed(centres, np.append(size, sums / widths), deviation / widths)
+    wanted = np.bincount(ranges, np.clip(nearest_falling(means[ranges]), 0, size))
+    knots = wanted / widths
     for _ in range(4):
         logs = np.interp(np.arange(1, cuts[-1] + 1), centres, np.log1p(np.append(size, knots)))
         tails = np.expm1(logs)
         factors = wanted / np.maximum(np.bincount(ranges, tails), 1e-9)
         knots = np.minimum(knots * factors, size)
     return sequence_from_tails(size, tails * factors[ranges])
+
+
+def _smoothed(centres: Floats, tails: Floats, deviations: Floats) -> Floats:
+    """A smoothing spline against log degree. The first tail is the number of nodes, and is cut."""
+    size, places = tails[0], np.log1p(np.maximum(centres, 0.6))
+    deviations = np.append(0.15 * size, np.maximum(deviations, 1e-3))
+    levels = np.clip(np.maximum.accumulate((tails + deviations)[::-1])[::-1], 1, size)
+    slopes = np.diff(np.eye(len(tails)), axis=0) / np.diff(places)[:, None]
+    usual = _BEND * levels[:-2] * np.sqrt((places[2:] - places[:-2]) / 2)
+    bends = np.diff(slopes, axis=0) / usual[:, None]
+    return np.linalg.solve(np.diag(deviations**-2) + bends.T @ bends, tails / deviations**2)[1:]
 
 
 def sequence_from_tails(size: int, tails: Floats) -> Floats:
@@ -56,14 +68,13 @@ def sequence_from_tails(size: int, tails: Floats) -> Floats:
     return np.minimum((above + np.bincount(places, parts, size + 1))[:size], size - 1)
 
 
-def expected_end_degrees(noisy_degrees: Ints, deviation: float, sequence: Floats) -> Floats:
-    """Each node's expected degree, given its noisy one and that it is the end of a random tie."""
-    degrees, counts = np.unique(np.rint(sequence[sequence >= 0.5]), return_counts=True)
-    if not len(degrees):
-        return np.zeros(len(noisy_degrees))
+def degree_moments(noisy_degrees: Ints, deviation: float, sequence: Floats) -> Floats:
+    """In two rows, each node's expected degree and squared degree, given its noisy degree."""
+    degrees, counts = np.unique(np.rint(sequence), return_counts=True)
     grid = np.unique(noisy_degrees)
     grid = grid[np.linspace(0, len(grid) - 1, min(len(grid), _MOST_GRID)).astype(np.int64)]
     scale = max(deviation / math.sqrt(2), 0.1)
-    logs = np.log(degrees * counts) - np.abs(grid[:, None] - degrees) / scale
+    logs = np.log(counts) - np.abs(grid[:, None] - degrees) / scale
     chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return np.interp(noisy_degrees, grid, (chances * degrees).sum(axis=1) / chances.sum(axis=1))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return np.array([np.interp(noisy_degrees, grid, chances @ degrees**power) for power in (1, 2)])

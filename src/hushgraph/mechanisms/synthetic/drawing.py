@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +34,12 @@ class Model:
     """How many of each node's ties stay inside its block, before the rest are shared out."""
     triangles: float | None = None
     clustering: float | None = None
-    """The average clustering, with no degree counted as lower than ``least_degree``."""
-    least_degree: int = 2
+    """The average over all nodes, in which one with fewer than two ties has 0."""
     assortativity: float | None = None
+
+    def reordered(self, order: Ints) -> Model:
+        """The same model, with its nodes taken in another order."""
+        return replace(self, degrees=self.degrees[order], blocks=self.blocks[order])
 
 
 class _Wiring(NamedTuple):
@@ -62,7 +65,9 @@ def draw_ties(model: Model, random: np.random.Generator) -> Ties:
     best = None
     for sorting in _SORTINGS:
         order = _line_up(model, sorting, random)
-        wiring = _wire(model.degrees[order], model.blocks[order], model.mixing, model.loyalty, random)
+        wiring = _wire(
+            model.degrees[order], model.blocks[order], model.mixing, model.loyalty, random
+        )
         fit = _Fit(model, wiring)
         if best and fit.shortfall >= best[0].shortfall:
             break
@@ -84,7 +89,9 @@ def _line_up(model: Model, sorting: float, random: np.random.Generator) -> Ints:
     return np.lexsort((places, model.blocks)).astype(np.int32)
 
 
-def _wire(degrees: Ints, blocks: Ints, mixing: Floats, loyalty: float, random: np.random.Generator) -> _Wiring:
+def _wire(
+    degrees: Ints, blocks: Ints, mixing: Floats, loyalty: float, random: np.random.Generator
+) -> _Wiring:
     """Tie each node, from the highest degree down, to the nearest nodes that have room."""
     size, count = len(degrees), len(mixing)
     degrees, blocks = degrees.astype(np.int64), blocks.astype(np.int64)
@@ -157,7 +164,7 @@ class _Fit:
     def __init__(self, model: Model, wiring: _Wiring) -> None:
         self.wiring = wiring
         ties, degrees = wiring.ties(), np.diff(wiring.starts)
-        self.values = 1 / neighbour_pairs(degrees, model.least_degree)
+        self.values = 1 / neighbour_pairs(degrees)
         first = wiring.block_starts[wiring.blocks]
         self.places = (np.arange(ties.size) - first) / np.diff(wiring.block_starts)[wiring.blocks]
         self.errors, self.scales = np.zeros(3), np.zeros(3)
@@ -194,7 +201,7 @@ class _Fit:
         proposals = max(ties // 4, 500)
         # Stretches of the line would pass for communities, and hide the blocks. So where there
         # are triangles to spare, the first rounds also reward ties that reach far along it.
-        if self.shortfall < _NEAR:
+        if (self.errors * self.scales)[:2].sum() > 0:
             for turn, move in enumerate(_SPREADING_MOVES):
                 spread = _SPREAD * (1 - turn / len(_SPREADING_MOVES)) / ties
                 self._swap(move, proposals, random, spread)
@@ -207,7 +214,17 @@ class _Fit:
             gains = {kind: 1.1 * gain + _TOLERANCE / 100 for kind, gain in gains.items()}
             gains[move] = before - self.distance
 
-    def _swap(self, move: int, proposals: int, random: np.random.Generator, spread: float = 0.0) -> None:
+    def _swap(
+        self, move: int, proposals: int, random: np.random.Generator, spread: float = 0.0
+    ) -> None:
         rewiring.rewire(
-            *self.wiring, self.places, self.values, self.errors, self.scales, spread, move, proposals, random
+            *self.wiring,
+            self.places,
+            self.values,
+            self.errors,
+            self.scales,
+            spread,
+            move,
+            proposals,
+            random,
         )

@@ -32,26 +32,39 @@ class Ties(NamedTuple):
         degrees = self.degrees.astype(np.float64)
         return float(np.sum(degrees[self.low] * degrees[self.high]))
 
+    def summary(self) -> dict[str, float]:
+        """The counts and coefficients that a synthetic graph is fitted to."""
+        degrees, triangles = self.degrees, self.triangles_at_nodes()
+        return {
+            "ties": len(self.low),
+            "two_stars": two_stars(degrees),
+            "triangles": int(triangles.sum()) // 3,
+            "transitivity": float(triangles.sum() / max(two_stars(degrees), 1)),
+            "average_clustering": float(np.mean(triangles / neighbour_pairs(degrees))),
+            "assortativity": self.assortativity(),
+        }
+
     def assortativity(self) -> float:
         """Newman's correlation of the degrees at a tie's ends, or 0 if all of those are equal."""
         mean, variance = end_moments(self.degrees)
         return (self.degree_products() / len(self.low) - mean**2) / variance if variance else 0.0
 
 
-def end_moments(degrees: Ints) -> tuple[float, float]:
+def end_moments(degrees: Ints | Floats) -> tuple[float, float]:
     """The mean and the variance of the degree at a random end of a random tie."""
     if not degrees.any():
         return 0.0, 0.0
     mean = float(np.average(degrees, weights=degrees))
-    return mean, float(np.average((degrees - mean) ** 2, weights=degrees))
+    variance = float(np.average((degrees - mean) ** 2, weights=degrees))
+    return mean, variance if variance > 1e-9 else 0.0
 
 
-def two_stars(degrees: Ints) -> float:
+def two_stars(degrees: Ints | Floats) -> float:
     """The pairs of ties that share a node."""
     return float(np.sum(degrees * (degrees - 1.0))) / 2
 
 
-def neighbour_pairs(degrees: Ints, least_degree: int = 2) -> Ints:
+def neighbour_pairs(degrees: Ints | Floats, least_degree: int = 2) -> Ints:
     """What a node's triangles are divided by, for its clustering, if no degree counts as lower."""
     counted = np.maximum(degrees, least_degree).astype(np.int64)
     return counted * (counted - 1) // 2

@@ -7,11 +7,9 @@ import numpy as np
 from hushgraph.arrays import Floats, Ints
 from hushgraph.estimate import Estimate
 from hushgraph.mechanisms.synthetic.drawing import Model
-from hushgraph.mechanisms.synthetic.figures import modularity, neighbour_pairs, two_stars
+from hushgraph.mechanisms.synthetic.figures import modularity, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
 
-# The modularity that the sweep's noise hides, over the modularity that chance alone would give.
-_HIDDEN = 1.25
 _LOYALTY = 5
 
 
@@ -24,14 +22,16 @@ def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
         mixing = table + np.diag(table.diagonal())
     else:
         blocks, table = _merge(blocks, table, float(np.mean(measured.table.deviations)))
-        blocks, mixing = strengthen(blocks, table, _likely_modularity(table, degrees, measured.sweep_epsilon), random)
+        blocks, mixing = strengthen(
+            blocks, table, _likely_modularity(table, degrees, measured.sweep_epsilon), random
+        )
 
     triangles = clustering = assortativity = None
     most = two_stars(degrees) / 3
     if measured.triangles:
         triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
     if measured.clustering and triangles is not None:
-        counted = np.mean(neighbour_pairs(degrees, 0) / neighbour_pairs(degrees, measured.least_degree))
+        counted = float(np.mean(degrees > 1))
         usual = min(triangles / max(most, 1) + 0.15, 1)
         clustering = _shrunk(measured.clustering, usual * counted, 0.13 * counted, 0, counted)
     if measured.assortativity:
@@ -43,7 +43,6 @@ def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
         0 if measured.has_groups else _LOYALTY,
         triangles,
         clustering,
-        measured.least_degree,
         assortativity,
     )
 
@@ -126,9 +125,13 @@ def _merge(blocks: Ints, table: Floats, deviation: float) -> tuple[Ints, Floats]
 
 
 def _likely_modularity(table: Floats, degrees: Ints, epsilon: float) -> float:
-    chance = np.sqrt(degrees).sum() / max(degrees.sum(), 1)
-    global LAST; LAST = (modularity(table), degrees, epsilon, len(table))
-    return min(modularity(table) + _HIDDEN * chance, 0.85)
+    """The modularity that Louvain's method would probably find in the true graph.
+
+    The sweep misplaces nodes, so its own modularity is too low, and by more where degrees or ε are
+    low. This rule for the gap is empirical: it was fitted on eleven public graphs, at four ε.
+    """
+    sparseness = np.sqrt(degrees).sum() / max(degrees.sum(), 1)
+    return min(max(modularity(table), 0) + sparseness * max(epsilon, 0.1) ** -0.37, 0.85)
 
 
 def strengthen(

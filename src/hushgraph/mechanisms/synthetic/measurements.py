@@ -43,7 +43,5 @@ class Measurements:
     stars: Estimate | None = None
     triangles: Estimate | None = None
     clustering: Estimate | None = None
-    """The average clustering, with no degree counted as lower than ``least_degree``."""
-    least_degree: int = 2
     assortativity: Estimate | None = None
     weights: WeightCounts | None = None

@@ -16,10 +16,10 @@ from hushgraph.mechanisms.synthetic import counts
 from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
 from hushgraph.mechanisms.synthetic.degree_sequence import (
     degree_cuts,
-    expected_end_degrees,
+    degree_moments,
     sequence_from_sums,
 )
-from hushgraph.mechanisms.synthetic.figures import end_moments, two_stars
+from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts, WeightCounts
 from hushgraph.mechanisms.synthetic.weights import class_floors
 from hushgraph.privacy.guarantee import Guarantee
@@ -63,7 +63,7 @@ def measure(
 
     cuts = degree_cuts(noisy_degrees, math.sqrt(DiscreteLaplace(2 / parts["ranges"]).variance))
     sums = meter.noisy("ranges", counts.degree_sums(graph, cuts))
-    sequence = sequence_from_sums(size, cuts, sums.values)
+    sequence = sequence_from_sums(size, cuts, sums.values, float(sums.deviations))
     centres = (cuts[:-1] + cuts[1:] - 1) / 2
     stars_error = float(np.linalg.norm(sums.deviations * centres[cuts[:-1] <= sequence[0]]))
 
@@ -78,7 +78,8 @@ def measure(
     table[np.triu_indices(count)] = table.T[np.triu_indices(count)] = cells.values
 
     ties = meter.pooled_ties([(node_degrees, 2), (sums, 2), (cells, 1)])
-    clustering, least_degree = meter.clustering(mean_degree)
+    triangles = noisy_triangles(graph, parts["triangles"], source.child("triangles"), privacy)
+    transitivity = 3 * triangles.value / max(two_stars(sequence), 1)
     return Measurements(
         degrees=sequence,
         ties=ties,
@@ -88,9 +89,8 @@ def measure(
         sweep_epsilon=float(parts.get("sweep", 0)),
         node_degrees=node_degrees,
         stars=Estimate(two_stars(sequence), stars_error, privacy),
-        triangles=noisy_triangles(graph, parts["triangles"], source.child("triangles"), privacy),
-        clustering=clustering,
-        least_degree=least_degree,
+        triangles=triangles,
+        clustering=meter.clustering(sequence, min(max(transitivity, 0), 1)),
         assortativity=meter.assortativity(node_degrees, sequence, max(ties.value, 1)),
         weights=None if max_weight is None else meter.weights(blocks, max_weight),
     )
@@ -106,12 +106,14 @@ def split_epsilon(
     claims = {"ranges": 25, "table": 12, "triangles": 32, "clustering": 20, "assortativity": 11}
     parts = {}
     if has_groups:
-        claims["table"] = 35
+        claims |= {"ranges": 45, "table": 40}
     else:
-        for_counts = 400 / (mean_degree * math.sqrt(size * epsilon / 0.88))
-        parts["sweep"] = epsilon * Fraction(100 - round(100 * min(max(for_counts, 0.1), 0.7)), 100)
+        for_counts = 300 / (mean_degree * math.sqrt(size * epsilon))
+        parts["sweep"] = epsilon * Fraction(
+            100 - round(100 * min(max(for_counts, 0.12), 0.55)), 100
+        )
     if has_weights:
-        claims["weights"] = 70 if has_groups else 30
+        claims["weights"] = 120 if has_groups else 30
     unit = (epsilon - sum(parts.values())) / sum(claims.values())
     return parts | {name: unit * claim for name, claim in claims.items()}
 
@@ -144,30 +146,35 @@ class _Meter:
         value = float(np.average(values, weights=precisions))
         return Estimate(value, sum(precisions) ** -0.5, self.privacy)
 
-    def clustering(self, mean_degree: float) -> tuple[Estimate, int]:
-        """The average clustering, and the least degree that it counts any node as having."""
-        size = self.graph.size
-        # The sensitivity at which the noise on the average has a deviation of 0.01.
-        affordable = 0.007 * size * float(self.parts["clustering"])
-        least_degree = max(round(min(6 / affordable, mean_degree / 2)), 2)
-        cap = max(affordable / 2 - 4 / least_degree, 2 / least_degree)
-        exact = counts.clustering_sum(self.graph, least_degree, cap)
-        return self._ratio("clustering", exact, size), least_degree
+    def clustering(self, sequence: Floats, transitivity: float) -> Estimate:
+        """The average clustering, inferred from that of the nodes whose degree is not too low."""
+        size, degrees = self.graph.size, np.rint(sequence)
+        # The sensitivity at which the noise would be about 2% of a usual sum.
+        affordable = 0.014 * (transitivity + 0.1) * size * float(self.parts["clustering"])
+        least = max(round(min(6 / affordable, 0.6 * degrees.mean())), 2)
+        exact = counts.clustering_sum(self.graph, least, max(affordable - 4 / least, 2 / least))
+        counted = np.sum(neighbour_pairs(degrees, 1) / neighbour_pairs(degrees, least))
+        # The cap hides a little, and the nodes that count in part tend to be more clustered.
+        hidden = 0.02 + 0.04 * math.log(least / 2)
+        scale = (1 + hidden) * max(np.count_nonzero(degrees > 1), 1) / max(counted, 1)
+        found = self._ratio("clustering", exact, size / scale)
+        doubt = (0.02 + hidden / 2) * found.value
+        return Estimate(found.value, math.hypot(found.std_error, doubt), self.privacy)
 
     def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Estimate:
         """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
         degrees = noisy.values.astype(np.int64)
-        expected = expected_end_degrees(degrees, float(noisy.deviations), sequence)
-        mean, variance = end_moments(sequence)
-        scores = (expected - mean) / math.sqrt(variance + 1e-9)
-        ranked = np.sort(scores)[::-1]
-        reliability = np.sum(sequence * ranked**2) / max(sequence.sum(), 1)
-        reliability = min(max(float(reliability), 0.01), 1)
+        expected, squares = degree_moments(degrees, float(noisy.deviations), sequence) + 1e-9
+        at_ends = squares / expected  # the expected degree, given that a random tie ends here
+        scores = at_ends - np.average(at_ends, weights=expected)
+        scores /= math.sqrt(end_moments(sequence)[1] + 1e-9)
+        reliability = min(max(float(np.average(scores**2, weights=expected)), 0.01), 1)
         cap = min(max(0.01 * ties * float(self.parts["assortativity"]), 2), 100) * reliability
         exact = counts.score_products(self.graph, scores, cap)
         found = self._ratio("assortativity", exact, ties * reliability**2)
-        blur = math.sqrt((1 - reliability**2) / ties) / reliability
-        return Estimate(found.value, math.hypot(found.std_error, blur), self.privacy)
+        # The scores can't tell low degrees apart, and the cap trims what the hubs add.
+        doubt = math.hypot(0.07 * (1 - reliability), 0.15 * found.value)
+        return Estimate(found.value, math.hypot(found.std_error, doubt), self.privacy)
 
     def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
         floors = class_floors(max_weight)

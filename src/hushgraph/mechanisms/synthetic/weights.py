@@ -11,9 +11,12 @@ from hushgraph.arrays import Bools, Floats
 from hushgraph.mechanisms.synthetic.measurements import WeightCounts
 
 _CLASSES = 24
+_QUANTILES = 20_000
 _PARTS = 4  # of a doubling, in the fitted distribution
 _BEYOND = 3  # doublings above max_weight, whose ties are clipped to it
-_BEND = 0.25  # the usual change, from one doubling to the next, in the slope of the log counts
+# From one doubling to the next, the slope of the log counts usually falls by about this much, as it
+# does for a log-normal distribution, give or take as much again.
+_BEND = 0.17
 
 
 def class_floors(max_weight: float) -> Floats:
@@ -52,13 +55,23 @@ class WeightModel:
         is_whole = bool(lightest >= 0 and floors[-1].is_integer())
         return cls(logs, below / below[:, -1:], float(floors[-1]), is_whole)
 
+    def means(self) -> tuple[float, float]:
+        """The mean weight of a tie inside a block, and of one between blocks."""
+        shares = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+        inside, between = (float(self._quantiles(below, shares).mean()) for below in self.below)
+        return inside, between
+
     def draw(self, between: Bools, random: np.random.Generator) -> Floats:
         """Give each tie a weight. They are evenly spaced quantiles, so that totals vary little."""
         weights = np.empty(len(between))
         for below, chosen in zip(self.below, (~between, between), strict=True):
             count = np.count_nonzero(chosen)
             shares = (random.permutation(count) + random.random(count)) / max(count, 1)
-            weights[chosen] = np.exp2(np.interp(shares, below, self.logs))
+            weights[chosen] = self._quantiles(below, shares)
+        return weights
+
+    def _quantiles(self, below: Floats, shares: Floats) -> Floats:
+        weights = np.exp2(np.interp(shares, below, self.logs))
         return np.minimum(np.floor(weights) if self.is_whole else weights, self.max_weight)
 
 
@@ -66,18 +79,21 @@ def _smooth(counts: Floats, deviation: float, classes: Floats, widths: Floats) -
     """The ties in each part, whose sums by class are near ``counts``, and whose logs bend little."""
     member = (classes == np.arange(len(counts))[:, None]) * widths
     bends = np.diff(np.eye(len(widths)), 2, axis=0) * _PARTS**1.5 / _BEND
-    # Where the counts say nothing, each doubling of the weight halves the ties.
-    slopes = np.diff(np.eye(len(widths)), axis=0) * _PARTS**0.5 / 4
+    slopes = np.diff(np.eye(len(widths)), axis=0) * _PARTS**0.5 / 10
     penalty = bends.T @ bends + slopes.T @ slopes
-    falling = -np.log(2) * np.arange(len(widths)) / _PARTS
-    errors = np.hypot(max(deviation, 0.1), 0.01 * counts)
+    usual = -_BEND / 2 * (np.arange(len(widths)) / _PARTS) ** 2
+    # Once the tail sinks into the noise, each class is ever more surely empty, unless it stands out.
+    sunk = np.cumsum((counts < deviation) & (np.arange(len(counts)) > np.argmax(counts))) > 0
+    sunk &= counts < 5 * deviation
+    counts = np.where(sunk, 0, counts)
+    errors = np.hypot(np.maximum(deviation / 2.0 ** (sunk * np.cumsum(sunk)), 0.3), 0.01 * counts)
     logs = np.log(np.maximum(counts, errors) / member.sum(axis=1))[classes.astype(np.int64)]
     for _ in range(60):  # damped Gauss–Newton steps
         slope = member * np.exp(logs) / errors[:, None]
         misses = counts / errors - slope.sum(axis=1)
         step = np.linalg.solve(
             slope.T @ slope + penalty + 0.01 * np.eye(len(logs)),
-            slope.T @ misses - penalty @ (logs - falling),
+            slope.T @ misses - penalty @ (logs - usual),
         )
         logs += 0.7 * step / max(np.abs(step).max(), 1)
     return np.exp(logs) * widths

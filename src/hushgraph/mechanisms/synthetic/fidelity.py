@@ -1,0 +1,116 @@
+"""Set what was measured in the true graph beside what a drawn graph has."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hushgraph.arrays import Floats, Ints
+from hushgraph.estimate import Estimate
+from hushgraph.mechanisms.synthetic.figures import Ties
+from hushgraph.mechanisms.synthetic.measurements import Measurements, WeightCounts
+from hushgraph.mechanisms.synthetic.weights import WeightModel
+from hushgraph.results.ratio import Transitivity
+
+_REFITS = 16
+
+
+class Figure(NamedTuple):
+    """One figure: the true graph's, with noise, and the drawn graph's, exactly."""
+
+    measured: Estimate
+    drawn: float
+
+    def texts(self) -> tuple[str, str, str]:
+        """The measured value, its 95% interval, and the drawn value."""
+        show = self.measured.format
+        interval = " to ".join(map(show, self.measured.interval()))
+        return show(self.measured.value), interval, show(self.drawn)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, and the standard error, for JSON."""
+        return {
+            "measured": self.measured.value,
+            "std_error": self.measured.std_error,
+            "interval": list(self.measured.interval()),
+            "drawn": self.drawn,
+        }
+
+
+def measured_figures(measured: Measurements, random: np.random.Generator) -> dict[str, Estimate]:
+    """The figures that the measurements give, under the names of `drawn_figures`."""
+    stars, triangles, privacy = measured.stars, measured.triangles, measured.ties.privacy
+    figures = {
+        "ties": measured.ties,
+        "two_stars": stars,
+        "triangles": triangles,
+        "transitivity": triangles and stars and Transitivity.of(triangles, stars),
+        "average_clustering": measured.clustering,
+        "assortativity": measured.assortativity,
+    }
+    table, deviations = measured.table
+    variances = np.broadcast_to(deviations, table.shape) ** 2
+    inside, ties = float(table.trace()), max(measured.ties.value, 1)
+    share = min(max(inside / ties, 0), 1)
+    if measured.has_groups:
+        error = math.hypot(math.sqrt(variances.trace()), share * measured.ties.std_error) / ties
+        figures["share_of_ties_inside_groups"] = Estimate(share, error, privacy)
+    if measured.weights:
+        mean, inner = _weight_figures(measured.weights, share, random)
+        figures["mean_weight"] = Estimate(*mean, privacy)
+        if measured.has_groups:
+            figures["share_of_weight_inside_groups"] = Estimate(*inner, privacy)
+    return {name: figure for name, figure in figures.items() if figure}
+
+
+def _weight_figures(
+    weights: WeightCounts, share: float, random: np.random.Generator
+) -> list[tuple[float, float]]:
+    """The mean weight, and the share of all weight inside blocks, each with its error.
+
+    The errors come from fitting again with more noise, and allow a little for the fit's own bias.
+    """
+
+    def fitted(noise: Floats | float) -> tuple[float, float]:
+        inner, outer = WeightModel.fit(weights._replace(counts=weights.counts + noise)).means()
+        mean = share * inner + (1 - share) * outer
+        return mean, share * inner / mean
+
+    scale, shape = weights.deviation / math.sqrt(2), weights.counts.shape
+    mean, inner = fitted(0)
+    errors = np.std([fitted(random.laplace(0, scale, shape)) for _ in range(_REFITS)], axis=0)
+    return [(mean, math.hypot(errors[0], 0.03 * mean)), (inner, math.hypot(errors[1], 0.01))]
+
+
+def drawn_figures(ties: Ties, blocks: Ints, weights: Floats | None) -> dict[str, float]:
+    """Every figure that can be measured, exactly, in a graph that needs no protection."""
+    inside = blocks[ties.low] == blocks[ties.high]
+    weights = np.ones(len(inside)) if weights is None else weights
+    return {
+        **ties.summary(),
+        "share_of_ties_inside_groups": float(inside.sum() / max(len(inside), 1)),
+        "mean_weight": float(weights.sum() / max(len(inside), 1)),
+        "share_of_weight_inside_groups": float(weights[inside].sum() / (weights.sum() or 1)),
+    }
+
+
+def unfitted(measured: Measurements) -> tuple[str, ...]:
+    """What a user might expect of the graph, and should not."""
+    limits = ["who is tied to whom: no tie is a fact about anyone"]
+    if not measured.has_groups:
+        limits.append("small communities; the modularity of the large ones is only inferred")
+    elif len(measured.table.values) > 1:
+        limits.append("communities other than the groups, and so the modularity")
+    else:
+        limits.append("communities, and so the modularity")
+    if not measured.triangles:
+        limits.append("triangles and clustering")
+    if not measured.assortativity:
+        limits.append("assortativity, and which nodes are the hubs")
+    limits.append("distances, components, cores, cliques and centralities")
+    if measured.weights:
+        between = "groups" if measured.has_groups else "communities"
+        limits.append(f"which ties are heavy, beyond being inside or between {between}")
+    return tuple(limits)
