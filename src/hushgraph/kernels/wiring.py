@@ -11,7 +11,7 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.kernels.compiling import inlined_kernel, kernel
 
-_TRIES = 200
+_TRIES = 60
 
 
 @inlined_kernel
@@ -127,7 +127,7 @@ def splice(
             # A tie that leaves the second's block keeps the table of blocks as it should be.
             block = blocks[second]
             slot = pick(random, 0, len(members))
-            if attempt < _TRIES // 4:
+            if attempt < _TRIES // 2:
                 slot = pick(random, starts[block_starts[block]], starts[block_starts[block + 1]])
             one, other = owners[slot], members[slot]
             if (

@@ -19,7 +19,7 @@ _NODES_AT_ONCE = 1 << 12
 
 def cluster_count(size: int, mean_degree: float, epsilon: Fraction) -> int:
     """As many clusters as a typical node's ties can tell apart through the noise."""
-    return max(min(round(1.4 * math.sqrt(epsilon * mean_degree)), math.isqrt(size) // 3, 32), 4)
+    return round(min(max(math.sqrt(epsilon * min(2 * mean_degree, size / 8)), 4), 32))
 
 
 def sweep(

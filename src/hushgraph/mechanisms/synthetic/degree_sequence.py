@@ -23,7 +23,7 @@ def degree_cuts(noisy_degrees: Ints, deviation: float) -> Ints:
     highest = min(max(int(ordered[-1]), 1), max(size - 1, 1))
     cuts = [0]
     while cuts[-1] < highest:
-        reaching = size - np.searchsorted(ordered, cuts[-1])
+        reaching = max(size - int(np.searchsorted(ordered, cuts[-1])), 1)
         width = min(deviation / (0.003 * reaching), 0.6 * cuts[-1] + 0.7)
         cuts.append(cuts[-1] + round(max(width, 0.03 * cuts[-1], 1)))
     return np.array(cuts)

@@ -17,6 +17,7 @@ from hushgraph.mechanisms.synthetic.figures import Ties, end_moments, neighbour_
 _SORTINGS = (0.0, 0.6, 0.85, 0.97)
 _NEAR, _TOLERANCE = 0.05, 0.003
 _MOST_ROUNDS = 120
+_SPLICINGS = 12
 _SPREAD = 0.5
 _SPREADING_MOVES = 6 * (rewiring.ANY, rewiring.ANY, rewiring.CLOSING, rewiring.CLOSING_EVENLY)
 
@@ -115,7 +116,6 @@ def _wire(
     ends = np.empty((2, degrees.sum() // 2), dtype=np.int32)
     order = np.argsort(np.argsort(by_degree)[nodes])
     ends = ends[:, : tie_nearest(nodes, cells, room, order, facing, opposite, ends)]
-    spare = random.permutation(np.repeat(nodes, room))
     del cells, nodes, room, order, facing, opposite
 
     lists = neighbours(size, ends[0].copy(), ends[1].copy())
@@ -124,7 +124,9 @@ def _wire(
     owners = np.repeat(np.arange(size, dtype=np.int32), degrees)
     members = np.zeros(len(owners), dtype=np.int32)
     members[np.arange(len(owners)) < filled[owners]] = lists.members
-    splice(starts, filled, members, owners, block_starts, blocks, spare, random)
+    for _ in range(_SPLICINGS):
+        spare = random.permutation(np.repeat(np.arange(size), starts[1:] - filled))
+        splice(starts, filled, members, owners, block_starts, blocks, spare, random)
     used = np.arange(len(owners)) < filled[owners]
     starts = np.append(0, np.cumsum(filled - starts[:-1]))
     # Unsigned indices spare the kernel a test for negative ones.

@@ -16,7 +16,7 @@ _LOYALTY = 5
 def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
     """Fit degrees, blocks and targets. A figure that is mostly noise yields to a usual value."""
     blocks, table = measured.blocks, _plausible_table(measured.table, measured.blocks)
-    sequence = _whole_degrees(measured.degrees, measured.ties.value)
+    sequence = _whole_degrees(measured.degrees, _believable_ties(measured.ties, len(blocks)))
     degrees = _hand_out(sequence, measured, table, random)
     if measured.has_groups:
         mixing = table + np.diag(table.diagonal())
@@ -51,6 +51,21 @@ def _shrunk(found: Estimate, usual: float, spread: float, least: float, most: fl
     """The posterior mean under a normal prior, kept within what is possible."""
     trust = spread**2 / (spread**2 + found.std_error**2) if spread else 0
     return float(min(max(usual + trust * (found.value - usual), least), most))
+
+
+def most_ties(size: int, ties: int, deviation: float) -> int:
+    """The most ties that are drawn for a graph, but for a chance of 10⁻⁹, if noise deviates so."""
+    noisy = min(ties + 15 * deviation, max(4 * ties, _modest_ties(size)))
+    return int(min(noisy, size * (size - 1) // 2))
+
+
+def _believable_ties(ties: Estimate, size: int) -> float:
+    """At a tiny ε, noise alone could ask for more ties than memory holds."""
+    return ties.value if ties.value > 20 * ties.std_error else min(ties.value, _modest_ties(size))
+
+
+def _modest_ties(size: int) -> int:
+    return max(5 * size, 20_000)
 
 
 def _whole_degrees(sequence: Floats, ties: float) -> Ints:
