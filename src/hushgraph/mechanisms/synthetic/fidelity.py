@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.estimate import Estimate
 from hushgraph.mechanisms.synthetic.figures import Ties
 from hushgraph.mechanisms.synthetic.measurements import Measurements, WeightCounts
 from hushgraph.mechanisms.synthetic.weights import WeightModel
-from hushgraph.results.ratio import Transitivity
+from hushgraph.results.estimate import Estimate
+from hushgraph.results.summary import Transitivity
 
 _REFITS = 16
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.estimate import Estimate
 from hushgraph.mechanisms.synthetic.drawing import Model
 from hushgraph.mechanisms.synthetic.figures import modularity, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
+from hushgraph.results.estimate import Estimate
 
 _LOYALTY = 5
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.estimate import Estimate
+from hushgraph.results.estimate import Estimate
 
 
 class NoisyCounts(NamedTuple):

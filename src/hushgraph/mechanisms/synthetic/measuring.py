@@ -9,8 +9,6 @@ from fractions import Fraction
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.central.triangles import noisy_triangles
-from hushgraph.estimate import Estimate
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.synthetic import counts
 from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
@@ -22,9 +20,11 @@ from hushgraph.mechanisms.synthetic.degree_sequence import (
 from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts, WeightCounts
 from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.mechanisms.triangles.statistics import noisy_triangles
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.results.estimate import Estimate
 
 
 def measure(

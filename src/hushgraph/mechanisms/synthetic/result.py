@@ -13,9 +13,7 @@ from typing import Any
 import numpy as np
 
 from hushgraph.arrays import Floats
-from hushgraph.display.notebook import Displayed
 from hushgraph.errors import InputError
-from hushgraph.estimate import Estimate
 from hushgraph.mechanisms.synthetic import files
 from hushgraph.mechanisms.synthetic.drawing import Model, draw_ties
 from hushgraph.mechanisms.synthetic.fidelity import (
@@ -30,7 +28,9 @@ from hushgraph.mechanisms.synthetic.measurements import Measurements
 from hushgraph.mechanisms.synthetic.weights import WeightModel
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
-from hushgraph.writing import new_file
+from hushgraph.results.base import Displayed
+from hushgraph.results.estimate import Estimate
+from hushgraph.system.writing import new_file
 
 
 @dataclass(frozen=True, eq=False)
