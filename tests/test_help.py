@@ -7,10 +7,7 @@ import pytest
 
 import hushgraph as hg
 
-PENDING = {"lookalike"}
-FUNCTIONS = [
-    name for name in hg.__all__ if inspect.isfunction(getattr(hg, name)) and name not in PENDING
-]
+FUNCTIONS = [name for name in hg.__all__ if inspect.isfunction(getattr(hg, name))]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

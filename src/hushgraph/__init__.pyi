@@ -22,6 +22,8 @@ from .mechanisms.degrees.statistics import stars as stars
 from .mechanisms.summary.statistics import report as report
 from .mechanisms.summary.statistics import summary as summary
 from .mechanisms.summary.statistics import transitivity as transitivity
+from .mechanisms.synthetic.plans import synthesize as synthesize
+from .mechanisms.synthetic.result import SyntheticGraph as SyntheticGraph
 from .mechanisms.triangles.adapter import RandomizedResponseProtocol as RandomizedResponseProtocol
 from .mechanisms.triangles.statistics import triangles as triangles
 from .plots.errors import plot_errors as plot_errors

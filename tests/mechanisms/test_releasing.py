@@ -61,6 +61,8 @@ for job in [
     partial(hg.triangles, model="local", rounds=1),
     partial(hg.triangles, model="local", rounds=2),
     hg.core_numbers,
+    partial(hg.synthesize, groups=dict.fromkeys(graph.nodes, "all"), max_weight=3),
+    hg.synthesize,
     partial(hg.densest_subgraph, model="local"),
     partial(hg.four_cycles, model="local", rounds=1),
     partial(hg.four_cycles, model="local", rounds=2),

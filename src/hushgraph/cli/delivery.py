@@ -83,21 +83,31 @@ class Delivery:
         ``show`` is told where the file is. Both functions may be called several times.
         """
         path = self._out
-        if path:
-            try:
-                self._room.close()
-                with new_file(path, self._overwrite) as file:
-                    write(file)
-            except _MISHAPS as error:
-                if not (path := self._rescue(f"write {path}", error, path, write)):
-                    return self._last_resort(result, write)
+        if path and not (path := self.save(path, write, result)):
+            return
+        if not self.show(lambda: show(path)) and (not path or hasattr(result, "to_dict")):
+            self._last_resort(result, write)
+
+    def save(self, path: Path, write: Writer, result: Any = None) -> Path | None:
+        """Write one file that was paid for, and say where it is, unless it had to be printed."""
         try:
-            show(path)
+            self._room.close()
+            with new_file(path, self._overwrite) as file:
+                write(file)
+        except _MISHAPS as error:
+            if not (spare := self._rescue(f"write {path}", error, path, write)):
+                self._last_resort(result, write)
+            return spare
+        return path
+
+    def show(self, show: Callable[[], object]) -> bool:
+        """Print, or else save what would have been printed. Says whether either worked."""
+        try:
+            show()
             sys.stdout.flush()
         except _MISHAPS as error:
-            text = self._rescue("print", error, Path("output.txt"), _printed(lambda: show(path)))
-            if not text and (not path or hasattr(result, "to_dict")):
-                self._last_resort(result, write)
+            return bool(self._rescue("print", error, Path("output.txt"), _printed(show)))
+        return True
 
     def _rescue(self, task: str, error: BaseException, path: Path, write: Writer) -> Path | None:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__

@@ -105,8 +105,8 @@ class GraphInput:
         if max_weight is None and notes.get("weights_hold") == "amounts":
             raise InputError(
                 f"--weight {self.weight} holds amounts, but each tie would count once. To sum "
-                "them, use table or release with --max-weight. To count the ties of some weight "
-                "or more, add --min-weight; to count all, give --weight none."
+                "them, use table, release or synthesize with --max-weight. To count the ties of "
+                "some weight or more, add --min-weight; to count all, give --weight none."
             )
         return replace(graph, weights_wanted=False)
 

@@ -14,12 +14,14 @@ from hushgraph.cli.audit import audit
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
 from hushgraph.cli.evaluate_cuts import cuts
+from hushgraph.cli.evaluate_synthetic import synthetic
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
 from hushgraph.cli.join import join
 from hushgraph.cli.query import query
 from hushgraph.cli.report import report
 from hushgraph.cli.summary import summary
+from hushgraph.cli.synthesize import synthesize
 from hushgraph.errors import InputError
 
 app = typer.Typer(
@@ -56,11 +58,13 @@ app.command()(count)
 app.command()(summary)
 app.command()(report)
 app.command()(table)
+app.command()(synthesize)
 app.command()(release)
 app.command()(query)
 app.command()(attack)
 app.command()(audit)
 evaluate.app.command()(cuts)
+evaluate.app.command()(synthetic)
 evaluate.app.command()(bounds)
 evaluate.app.command()(summation)
 evaluate.app.command()(anticoncentration)

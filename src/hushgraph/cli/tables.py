@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
@@ -11,12 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from hushgraph.errors import printable
+from hushgraph.system.writing import spreadsheet_text
 
 Rows = Sequence[Mapping[str, Any]]
 CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-
-# A spreadsheet runs text that starts so as a formula, unless it is a plain number.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 
 
 def to_csv(rows: Rows, *, for_terminal: bool = False) -> str:
@@ -24,7 +21,7 @@ def to_csv(rows: Rows, *, for_terminal: bool = False) -> str:
 
     def cell(value: Any) -> Any:
         if isinstance(value, str):
-            value = f"'{value}" if _FORMULA.match(value) else value
+            value = spreadsheet_text(value)
             return printable(value) if for_terminal else value
         return None if _is_missing(value) else value
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from hushgraph.evaluation.lookalike import lookalike_with_circles
+from hushgraph.evaluation.lookalike import lookalike_with_communities
 from hushgraph.graph.model import Graph
 
 _DEPARTMENTS = ["Design", "Finance", "Legal", "Operations", "Research", "Sales", "Support"]
@@ -21,11 +21,11 @@ def company_files(size: int) -> dict[str, str]:
     The log gives the ties of the edge list once it is cut down to the second quarter of 2026, to
     the staff, and to messages with at most 20 recipients.
     """
-    graph, circles = lookalike_with_circles(size, mean_degree=45, clustering=0.45, seed=0)
+    graph, communities = lookalike_with_communities(size, mean_degree=45, clustering=0.45, seed=0)
     ties = [f"p{low},p{high}" for low, high in zip(graph.low, graph.high, strict=True)]
     staff = [
-        f"p{node},{_DEPARTMENTS[circle % len(_DEPARTMENTS)]},{_address(node)}"
-        for node, circle in enumerate(circles)
+        f"p{node},{_DEPARTMENTS[community]},{_address(node)}"
+        for node, community in enumerate(communities)
     ]
     lines = {
         "ties.csv": ["source,target", *ties],

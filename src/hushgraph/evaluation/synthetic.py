@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import math
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hushgraph.arrays import Ints
-from hushgraph.errors import InputError
+from hushgraph.arrays import Floats, Ints
+from hushgraph.errors import InputError, check_whole
+from hushgraph.graph.model import Graph, check_graph, merge_pairs
+from hushgraph.mechanisms.synthetic.fidelity import drawn_figures
 from hushgraph.mechanisms.synthetic.figures import Ties
+from hushgraph.mechanisms.synthetic.plans import synthesize
+from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.results.releases.sets import partition
+from hushgraph.roster import Roster
 
-RELATIVE = ("modularity", "transitivity", "average_clustering", "triangles")
-SIX_ERRORS = (*RELATIVE, "degrees", "assortativity")
+SIX_ERRORS = (
+    "modularity",
+    "transitivity",
+    "average_clustering",
+    "triangles",
+    "degrees",
+    "assortativity",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,56 +38,84 @@ class Profile:
     communities: Ints
 
     @classmethod
-    def of(cls, ties: Ties) -> Profile:
-        """Count and partition a graph."""
+    def of(cls, ties: Ties, blocks: Ints, weights: Floats | None) -> Profile:
+        """Count and partition a graph. The partition ignores the weights."""
         try:
             import igraph
         except ImportError:
-            raise InputError("This needs igraph. Install hushgraph[formats].") from None
+            raise InputError("Scoring needs igraph: pip install 'hushgraph[formats]'.") from None
         graph = igraph.Graph(ties.size, np.column_stack(ties[1:]))
         igraph.set_random_number_generator(random.Random(0))
         try:
             found = graph.community_multilevel()
         finally:
             igraph.set_random_number_generator(random)
-        modularity = found.modularity if len(ties.low) else 0.0
-        return cls(ties, ties.summary() | {"modularity": modularity}, np.array(found.membership))
+        modularity = {"modularity": found.modularity if len(ties.low) else 0.0}
+        figures = drawn_figures(ties, blocks, weights) | modularity
+        return cls(ties, figures, np.array(found.membership))
 
-    def errors(self, truth: Profile) -> dict[str, float]:
-        """The error in the ties and in each of `SIX_ERRORS`.
-
-        That of the degrees is the Kolmogorov–Smirnov distance, and that of the assortativity is
-        absolute. The others are relative, or NaN where the true figure is 0.
-        """
-        gaps = {name: abs(value - truth.figures[name]) for name, value in self.figures.items()}
-        size = self.ties.size
-        ours, theirs = (np.bincount(one.ties.degrees, minlength=size) for one in (self, truth))
-        return {
-            **{name: gaps[name] / (truth.figures[name] or np.nan) for name in ("ties", *RELATIVE)},
-            "degrees": float(np.abs(np.cumsum(ours - theirs)).max() / size),
-            "assortativity": gaps["assortativity"],
-        }
+    def error(self, truth: Profile, name: str) -> float:
+        """The error in a figure. It is NaN if it is relative and the true figure is 0."""
+        if name == "degrees":  # the Kolmogorov–Smirnov distance
+            size = self.ties.size
+            ours, theirs = (np.bincount(one.ties.degrees, minlength=size) for one in (self, truth))
+            return float(np.abs(np.cumsum(ours - theirs)).max() / size)
+        gap = abs(self.figures[name] - truth.figures[name])
+        is_absolute = name == "assortativity" or name.startswith("share")
+        return gap if is_absolute else gap / (truth.figures[name] or math.nan)
 
 
-def score_rows(truth: Profile, drawn: Sequence[Profile]) -> list[dict[str, Any]]:
-    """For each figure, its true value, its mean over the drawn graphs, and their mean error."""
-    errors = [profile.errors(truth) for profile in drawn]
-    rows: list[dict[str, Any]] = []
-    for name in errors[0]:
-        known, error = name in truth.figures, float(np.mean([one[name] for one in errors]))
-        rows.append(
-            {
-                "figure": name,
-                "true": truth.figures.get(name),
-                "synthetic": float(np.mean([one.figures[name] for one in drawn]))
-                if known
-                else None,
-                "error": error if np.isfinite(error) else None,
-            }
-        )
-    shared = [adjusted_mutual_information(truth.communities, one.communities) for one in drawn]
-    agreement = {"true": 1.0, "synthetic": float(np.mean(shared)), "error": None}
-    return [*rows, {"figure": "communities_ami", **agreement}]
+class Comparison(NamedTuple):
+    """A true graph, synthetic ones on the same nodes, and the figures to compare."""
+
+    truth: Profile
+    drawn: list[Profile]
+    names: list[str]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """For each figure, its true value, its mean over the drawn graphs, and their mean error."""
+        rows, truth = [], self.truth
+        for name in self.names:
+            values = [one.figures.get(name, math.nan) for one in self.drawn]
+            errors = [one.error(truth, name) for one in self.drawn]
+            rows.append((name, truth.figures.get(name), _mean(values), _mean(errors)))
+        shared = [adjusted_mutual_information(truth.communities, d.communities) for d in self.drawn]
+        rows.append(("communities_ami", 1.0, _mean(shared), None))
+        return [
+            dict(zip(("figure", "true", "synthetic", "error"), row, strict=True)) for row in rows
+        ]
+
+
+def compare_synthetic(
+    graph: Graph, epsilon: float, trials: int, seed: int, **options: Any
+) -> Comparison:
+    """Synthesize a graph several times, each with new noise. Options are those of `synthesize`.
+
+    The nodes are shuffled first, since public files often number them by community.
+    """
+    check_graph(graph)
+    check_whole("trials", trials, 1, 1000)
+    groups, max_weight = options.pop("groups", None), options.get("max_weight")
+    names, new = ["ties", *SIX_ERRORS], np.random.default_rng(seed).permutation(graph.size)
+    blocks = np.zeros(graph.size, dtype=np.int64)
+    if groups is not None:
+        blocks[new] = partition(graph.roster, groups).group_of
+        groups = dict(enumerate(blocks.tolist()))
+        names += ["share_of_ties_inside_groups"]
+    low, high, weights = merge_pairs(graph.size, new[graph.low], new[graph.high], graph.weights)
+    shuffled = Graph(Roster(range(graph.size)), low, high, "public", weights)
+    if max_weight is not None:
+        names += ["mean_weight"] + ["share_of_weight_inside_groups"] * (groups is not None)
+        weights = np.clip(np.ones(len(low)) if weights is None else weights, 0, max_weight)
+    truth = Profile.of(Ties(graph.size, low, high), blocks, weights)
+    options |= {"groups": groups, "keep_labels": True, "insecure_seed": InsecureSeed(seed)}
+    made = (synthesize(shuffled, epsilon=epsilon, **options) for _ in range(trials))
+    return Comparison(truth, [Profile.of(one.ties, blocks, one.weights) for one in made], names)
+
+
+def _mean(values: list[float]) -> float | None:
+    return mean if math.isfinite(mean := float(np.mean(values))) else None
 
 
 def adjusted_mutual_information(first: Ints, second: Ints) -> float:

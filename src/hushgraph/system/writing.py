@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,14 @@ from typing import IO
 
 from hushgraph.errors import InputError
 from hushgraph.system.disks import flush_names, flush_to_disk, keep_private, locked
+
+# A spreadsheet runs text that starts so as a formula, unless it is a plain number.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
+
+
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def check_destination(

@@ -11,7 +11,7 @@ from hushgraph.mechanisms.synthetic.figures import Ties, block_table, modularity
 
 GRAPH, BLOCKS = planted()
 TABLE = block_table(BLOCKS, 4, GRAPH.low, GRAPH.high)
-MODEL = Model(GRAPH.degrees, BLOCKS, 1.0 * TABLE + np.diag(TABLE.diagonal()))
+MODEL = Model(GRAPH.degrees, BLOCKS, 1.0 * TABLE + np.diag(TABLE.diagonal()), 0)
 
 
 def is_simple(ties):
@@ -44,12 +44,6 @@ def test_a_drawn_graph_meets_all_its_targets_at_once(triangles, clustering, asso
     assert figures["triangles"] == pytest.approx(triangles, rel=0.02)
     assert figures["average_clustering"] == pytest.approx(clustering, rel=0.02)
     assert figures["assortativity"] == pytest.approx(assortativity, abs=0.02)
-
-
-def test_without_targets_the_triangles_are_those_of_chance():
-    drawn = draw_ties(MODEL, np.random.default_rng(0)).summary()
-    truth = Ties(GRAPH.size, GRAPH.low, GRAPH.high).summary()
-    assert drawn["triangles"] == pytest.approx(truth["triangles"], rel=0.1)
 
 
 @pytest.mark.parametrize(("name", "graph"), awkward_graphs(large=False).items())

@@ -68,6 +68,18 @@ def sequence_from_tails(size: int, tails: Floats) -> Floats:
     return np.minimum((above + np.bincount(places, parts, size + 1))[:size], size - 1)
 
 
+def whole_degrees(sequence: Floats, ties: float) -> Ints:
+    """Scale and round the degrees so that they add up to twice the ties. The highest is first."""
+    size = len(sequence)
+    wanted = min(max(2 * ties, 0), size * (size - 1))
+    scaled = sequence * wanted / sequence.sum() if sequence.any() else np.full(size, wanted / size)
+    scaled = np.minimum(scaled, size - 1)
+    whole = np.rint(scaled).astype(np.int64)
+    missing = round(scaled.sum()) - int(whole.sum())
+    whole[np.argsort(np.sign(missing) * (whole - scaled))[: abs(missing)]] += np.sign(missing)
+    return np.sort(whole)[::-1]
+
+
 def degree_moments(noisy_degrees: Ints, deviation: float, sequence: Floats) -> Floats:
     """In two rows, each node's expected degree and squared degree, given its noisy degree."""
     degrees, counts = np.unique(np.rint(sequence), return_counts=True)

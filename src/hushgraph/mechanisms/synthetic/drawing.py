@@ -14,7 +14,7 @@ from hushgraph.kernels.wiring import deal_stubs, splice, tie_nearest
 from hushgraph.mechanisms.synthetic.figures import Ties, end_moments, neighbour_pairs
 
 # How closely a node's place in line follows its degree. Later ones give more triangles.
-_SORTINGS = (0.0, 0.6, 0.85, 0.97)
+_SORTINGS = (0.0, 0.6, 0.85, 0.97, 1.0)
 _NEAR, _TOLERANCE = 0.05, 0.003
 _MOST_ROUNDS = 120
 _SPLICINGS = 12
@@ -31,12 +31,12 @@ class Model:
     """Each node's block."""
     mixing: Floats
     """Symmetric. Row a is in proportion to the ends of ties that lead from a to each block."""
-    loyalty: float = 0
-    """How many of each node's ties stay inside its block, before the rest are shared out."""
-    triangles: float | None = None
+    triangles: float
     clustering: float | None = None
     """The average over all nodes, in which one with fewer than two ties has 0."""
     assortativity: float | None = None
+    loyalty: float = 0
+    """So many ties are added to each degree, when a block's inner ties are shared out by degree."""
 
     def reordered(self, order: Ints) -> Model:
         """The same model, with its nodes taken in another order."""
@@ -57,11 +57,13 @@ class _Wiring(NamedTuple):
         return Ties(len(self.blocks), self.owners[once], self.members[once].view(np.int32))
 
 
-def draw_ties(model: Model, random: np.random.Generator) -> Ties:
+def draw_ties(model: Model, random: np.random.Generator, *, cohesive: bool = True) -> Ties:
     """Draw a graph with the model's degrees and mixing, and as near its targets as swaps get it.
 
     Triangles are far easier to remove than to add. So nodes are first tied to those near them in
     a line, which gives too many, and then ties are swapped until the targets are met.
+    Stretches of the line then pass for communities, unless time is spent to make blocks
+    ``cohesive``.
     """
     best = None
     for sorting in _SORTINGS:
@@ -77,6 +79,8 @@ def draw_ties(model: Model, random: np.random.Generator) -> Ties:
             break
     assert best
     fit, order = best
+    if cohesive:
+        fit.spread(random)
     fit.improve(random)
     size, first, second = fit.wiring.ties()
     return Ties(size, order[first], order[second])
@@ -148,7 +152,7 @@ def _inside_degrees(
     return (inside + random.random(len(inside))).astype(np.int64).clip(0, most)
 
 
-def _stub_table(mixing: Floats, volumes: Floats, random: np.random.Generator) -> Ints:
+def _stub_table(mixing: Floats, volumes: Floats | Ints, random: np.random.Generator) -> Ints:
     """Scale the mixing, keeping it symmetric, until each row adds up to its block's degrees."""
     table = mixing + 1e-6 * (mixing.mean() + 1e-9)
     for _ in range(50):
@@ -172,9 +176,8 @@ class _Fit:
         self.errors, self.scales = np.zeros(3), np.zeros(3)
         triangles = ties.triangles_at_nodes()
         # Errors in the two counts are relative, down to a floor. That of a correlation is not.
-        if model.triangles is not None:
-            self.errors[0] = triangles.sum() / 3 - model.triangles
-            self.scales[0] = 1 / max(model.triangles, 0.01 * len(ties.low), 1)
+        self.errors[0] = triangles.sum() / 3 - model.triangles
+        self.scales[0] = 1 / max(model.triangles, 0.01 * len(ties.low), 1)
         if model.clustering is not None:
             self.errors[1] = np.sum(triangles * self.values) - model.clustering * ties.size
             self.scales[1] = 1 / (max(model.clustering, 0.01) * ties.size)
@@ -193,40 +196,25 @@ class _Fit:
         """How far the graph is below the targets, which swaps are slow to make up."""
         return float(np.linalg.norm(np.minimum(self.errors * self.scales, 0)))
 
-    def improve(self, random: np.random.Generator) -> None:
-        """Swap in rounds, each time by the kind of move that has lately gained most."""
-        if not (ties := len(self.wiring.members) // 2):
-            return
-        if not self.scales.any():
-            self._swap(rewiring.ANY, 3 * ties, random)
-            return
-        proposals = max(ties // 4, 500)
-        # Stretches of the line would pass for communities, and hide the blocks. So where there
-        # are triangles to spare, the first rounds also reward ties that reach far along it.
+    def spread(self, random: np.random.Generator) -> None:
+        """Swap with a fading reward for ties that reach far, if there are triangles to spare."""
         if (self.errors * self.scales)[:2].sum() > 0:
             for turn, move in enumerate(_SPREADING_MOVES):
-                spread = _SPREAD * (1 - turn / len(_SPREADING_MOVES)) / ties
-                self._swap(move, proposals, random, spread)
+                self._swap(move, random, _SPREAD * (1 - turn / len(_SPREADING_MOVES)))
+
+    def improve(self, random: np.random.Generator) -> None:
+        """Swap in rounds, each time by the kind of move that has lately gained most."""
         gains = dict.fromkeys((rewiring.ANY, rewiring.CLOSING, rewiring.CLOSING_EVENLY), 1.0)
         for _ in range(_MOST_ROUNDS):
-            move = max(gains, key=gains.__getitem__)
-            if (before := self.distance) < _TOLERANCE or gains[move] < _TOLERANCE / 10:
-                break
-            self._swap(move, proposals, random)
+            move, before = max(gains, key=gains.__getitem__), self.distance
+            self._swap(move, random)
             gains = {kind: 1.1 * gain + _TOLERANCE / 100 for kind, gain in gains.items()}
             gains[move] = before - self.distance
+            if self.distance < _TOLERANCE or max(gains.values()) < _TOLERANCE / 10:
+                break
 
-    def _swap(
-        self, move: int, proposals: int, random: np.random.Generator, spread: float = 0.0
-    ) -> None:
-        rewiring.rewire(
-            *self.wiring,
-            self.places,
-            self.values,
-            self.errors,
-            self.scales,
-            spread,
-            move,
-            proposals,
-            random,
-        )
+    def _swap(self, move: int, random: np.random.Generator, spread: float = 0.0) -> None:
+        """One round, which proposes a swap for every fourth tie."""
+        if ties := len(self.wiring.members) // 2:
+            state = self.places, self.values, self.errors, self.scales
+            rewiring.rewire(*self.wiring, *state, spread / ties, move, max(ties // 4, 200), random)

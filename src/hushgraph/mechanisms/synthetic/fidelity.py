@@ -46,16 +46,18 @@ def measured_figures(measured: Measurements, random: np.random.Generator) -> dic
         "ties": measured.ties,
         "two_stars": stars,
         "triangles": triangles,
-        "transitivity": triangles and stars and Transitivity.of(triangles, stars),
+        "transitivity": stars and Transitivity.of(triangles, stars),
         "average_clustering": measured.clustering,
         "assortativity": measured.assortativity,
     }
     table, deviations = measured.table
     variances = np.broadcast_to(deviations, table.shape) ** 2
-    inside, ties = float(table.trace()), max(measured.ties.value, 1)
-    share = min(max(inside / ties, 0), 1)
+    ties, ties_error = max(measured.ties.value, 1), measured.ties.std_error
+    if measured.ties.cap is not None:  # the cells have caps of their own
+        ties, ties_error = max(np.triu(table).sum(), 1), math.sqrt(np.triu(variances).sum())
+    share = float(min(max(table.trace() / ties, 0), 1))
     if measured.has_groups:
-        error = math.hypot(math.sqrt(variances.trace()), share * measured.ties.std_error) / ties
+        error = math.hypot(math.sqrt(variances.trace()), share * ties_error) / float(ties)
         figures["share_of_ties_inside_groups"] = Estimate(share, error, privacy)
     if measured.weights:
         mean, inner = _weight_figures(measured.weights, share, random)
@@ -99,16 +101,15 @@ def drawn_figures(ties: Ties, blocks: Ints, weights: Floats | None) -> dict[str,
 def unfitted(measured: Measurements) -> tuple[str, ...]:
     """What a user might expect of the graph, and should not."""
     limits = ["who is tied to whom: no tie is a fact about anyone"]
-    if not measured.has_groups:
+    if measured.sweep_epsilon:
         limits.append("small communities; the modularity of the large ones is only inferred")
-    elif len(measured.table.values) > 1:
-        limits.append("communities other than the groups, and so the modularity")
     else:
-        limits.append("communities, and so the modularity")
-    if not measured.triangles:
-        limits.append("triangles and clustering")
-    if not measured.assortativity:
-        limits.append("assortativity, and which nodes are the hubs")
+        limits.append(
+            f"communities{' other than the groups' * measured.has_groups}, and modularity"
+        )
+    if measured.ties.cap is not None:
+        limits.append("assortativity, average clustering, and which nodes are the hubs")
+        limits.append("the largest degrees: the figures are of capped counts, and may be too low")
     limits.append("distances, components, cores, cliques and centralities")
     if measured.weights:
         between = "groups" if measured.has_groups else "communities"

@@ -12,11 +12,11 @@ from hushgraph.arrays import Floats
 from hushgraph.errors import InputError
 from hushgraph.mechanisms.synthetic.figures import Ties
 from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.system.writing import spreadsheet_text
 
 _TIES_AT_ONCE = 1 << 16
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _XML_ESCAPES = {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 
 
 class Drawn(Protocol):
@@ -47,6 +47,18 @@ def writers(path: Path) -> dict[Path, Writer]:
         case ".csv":
             return {path: _ties_csv, path.with_suffix(f".nodes{path.suffix}"): _nodes_csv}
     raise InputError(f"{path} must end in .graphml, .gexf or .csv, which chooses its format.")
+
+
+def most_bytes(nodes: int, ties: int, longest_label: int, longest_group: int) -> int:
+    """No less than the files of one graph take, if its texts have at most those escaped bytes."""
+    return (
+        1000 + nodes * (100 + 2 * longest_label + longest_group) + ties * (85 + 2 * longest_label)
+    )
+
+
+def escaped_bytes(texts: Iterable[object]) -> int:
+    """The most that any of the texts takes in a file."""
+    return max((len(_xml(text).encode()) + 3 for text in texts), default=0)
 
 
 def about(privacy: Guarantee) -> dict[str, bool | float | str]:
@@ -144,5 +156,5 @@ def _xml(value: object) -> str:
 
 
 def _cell(value: object) -> str:
-    text = f"'{value}" if _FORMULA.match(str(value)) else str(value)
+    text = spreadsheet_text(str(value))
     return '"' + text.replace('"', '""') + '"' if re.search('[,"\r\n]', text) else text

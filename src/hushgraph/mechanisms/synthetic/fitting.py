@@ -5,46 +5,38 @@ from __future__ import annotations
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
+from hushgraph.mechanisms.synthetic.degree_sequence import whole_degrees
 from hushgraph.mechanisms.synthetic.drawing import Model
 from hushgraph.mechanisms.synthetic.figures import modularity, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
 from hushgraph.results.estimate import Estimate
 
+# A node with few ties has them all in its community, or it would have been put in another.
 _LOYALTY = 5
 
 
 def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
     """Fit degrees, blocks and targets. A figure that is mostly noise yields to a usual value."""
     blocks, table = measured.blocks, _plausible_table(measured.table, measured.blocks)
-    sequence = _whole_degrees(measured.degrees, _believable_ties(measured.ties, len(blocks)))
+    sequence = whole_degrees(measured.degrees, _believable_ties(measured.ties, len(blocks)))
     degrees = _hand_out(sequence, measured, table, random)
-    if measured.has_groups:
-        mixing = table + np.diag(table.diagonal())
-    else:
+    if measured.sweep_epsilon:
         blocks, table = _merge(blocks, table, float(np.mean(measured.table.deviations)))
-        blocks, mixing = strengthen(
-            blocks, table, _likely_modularity(table, degrees, measured.sweep_epsilon), random
-        )
+        wanted = _likely_modularity(table, degrees, measured.sweep_epsilon)
+        blocks, mixing = strengthen(blocks, table, wanted, random)
+    else:
+        mixing = table + np.diag(table.diagonal())
 
-    triangles = clustering = assortativity = None
     most = two_stars(degrees) / 3
-    if measured.triangles:
-        triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
-    if measured.clustering and triangles is not None:
-        counted = float(np.mean(degrees > 1))
-        usual = min(triangles / max(most, 1) + 0.15, 1)
+    triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
+    clustering = assortativity = None
+    if measured.clustering:
+        counted, usual = float(np.mean(degrees > 1)), min(triangles / max(most, 1) + 0.15, 1)
         clustering = _shrunk(measured.clustering, usual * counted, 0.13 * counted, 0, counted)
     if measured.assortativity:
         assortativity = _shrunk(measured.assortativity, 0, 0.15, -1, 1)
-    return Model(
-        degrees,
-        blocks,
-        mixing,
-        0 if measured.has_groups else _LOYALTY,
-        triangles,
-        clustering,
-        assortativity,
-    )
+    loyalty = _LOYALTY if measured.sweep_epsilon else 0
+    return Model(degrees, blocks, mixing, triangles, clustering, assortativity, loyalty)
 
 
 def _shrunk(found: Estimate, usual: float, spread: float, least: float, most: float) -> float:
@@ -68,20 +60,8 @@ def _modest_ties(size: int) -> int:
     return max(5 * size, 20_000)
 
 
-def _whole_degrees(sequence: Floats, ties: float) -> Ints:
-    """Round the degrees so that they add up to twice the ties."""
-    size = len(sequence)
-    wanted = min(max(2 * ties, 0), size * (size - 1))
-    scaled = sequence * wanted / sequence.sum() if sequence.any() else np.full(size, wanted / size)
-    scaled = np.minimum(scaled, size - 1)
-    whole = np.rint(scaled).astype(np.int64)
-    missing = round(scaled.sum()) - int(whole.sum())
-    whole[np.argsort(np.sign(missing) * (whole - scaled))[: abs(missing)]] += np.sign(missing)
-    return np.sort(whole)[::-1]
-
-
 def _plausible_table(noisy: NoisyCounts, blocks: Ints) -> Floats:
-    """Pull each cell between blocks toward what the blocks' sizes suggest, as far as it is noise."""
+    """Pull each cell between blocks toward what their sizes suggest, as far as it is noise."""
     table, deviations = noisy
     sizes = np.bincount(blocks, minlength=len(table)).astype(np.float64)
     pairs = np.outer(sizes, sizes) - np.diag(sizes * (sizes + 1) / 2)
@@ -163,7 +143,7 @@ def strengthen(
         if 1 - by_chance >= wanted - 0.04:
             break
         blocks = 2 * blocks + random.integers(2, size=len(blocks))
-        mixing = np.kron(mixing, np.ones((2, 2)))
+        mixing = mixing.repeat(2, axis=0).repeat(2, axis=1)
     outside = 1 - mixing.trace() / mixing.sum()
     kept = min(max(1 - by_chance - wanted, 0.02) / max(outside, 1e-9), 1)
     return blocks, kept * mixing + (1 - kept) * np.diag(mixing.sum(axis=1))

@@ -34,14 +34,18 @@ class Measurements:
     ties: Estimate
     blocks: Ints
     """Each node's public group, or else the community that it was put in."""
-    has_groups: bool
     table: NoisyCounts
     """The ties between each two blocks, and on the diagonal those inside each."""
-    sweep_epsilon: float = 0
-    """What the communities were found with."""
-    node_degrees: NoisyCounts | None = None
+    triangles: Estimate
     stars: Estimate | None = None
-    triangles: Estimate | None = None
+    sweep_epsilon: float = 0
+    """What the communities were found with. It is 0 if the blocks are public."""
+    node_degrees: NoisyCounts | None = None
     clustering: Estimate | None = None
     assortativity: Estimate | None = None
     weights: WeightCounts | None = None
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether the blocks are public, and there are several."""
+        return not self.sweep_epsilon and len(self.table.values) > 1

@@ -21,7 +21,7 @@ from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs,
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts, WeightCounts
 from hushgraph.mechanisms.synthetic.weights import class_floors
 from hushgraph.mechanisms.triangles.statistics import noisy_triangles
-from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.results.estimate import Estimate
@@ -30,8 +30,7 @@ from hushgraph.results.estimate import Estimate
 def measure(
     graph: Graph,
     epsilon: Fraction,
-    source: Randomness,
-    privacy: Guarantee,
+    job: Job,
     groups: Ints | None = None,
     max_weight: float | None = None,
 ) -> Measurements:
@@ -53,13 +52,13 @@ def measure(
     """
     size = graph.size
     first = epsilon * Fraction(12 if groups is None else 20, 100)
-    node_degrees = _noisy(counts.node_degrees(graph), first, source.child("degrees"))
+    node_degrees = _noisy(counts.node_degrees(graph), first, job.noise)
     noisy_degrees = node_degrees.values.astype(np.int64)
     mean_degree = min(max(float(noisy_degrees.mean()), 1.0), size)
     parts = split_epsilon(
         epsilon - first, size, mean_degree, groups is not None, max_weight is not None
     )
-    meter = _Meter(graph, parts, source, privacy)
+    meter = _Meter(graph, parts, job)
 
     cuts = degree_cuts(noisy_degrees, math.sqrt(DiscreteLaplace(2 / parts["ranges"]).variance))
     sums = meter.noisy("ranges", counts.degree_sums(graph, cuts))
@@ -70,7 +69,7 @@ def measure(
     if groups is None:
         order = np.argsort(-noisy_degrees, kind="stable")
         count = cluster_count(size, mean_degree, parts["sweep"])
-        blocks = sweep(graph, order, sequence, count, parts["sweep"], source.child("sweep"))
+        blocks = sweep(graph, order, sequence, count, parts["sweep"], job.noise)
     else:
         blocks, count = groups, int(groups.max()) + 1
     cells = meter.noisy("table", counts.table_cells(graph, blocks, count))
@@ -78,17 +77,16 @@ def measure(
     table[np.triu_indices(count)] = table.T[np.triu_indices(count)] = cells.values
 
     ties = meter.pooled_ties([(node_degrees, 2), (sums, 2), (cells, 1)])
-    triangles = noisy_triangles(graph, parts["triangles"], source.child("triangles"), privacy)
+    triangles = noisy_triangles(graph, parts["triangles"], job)
     transitivity = 3 * triangles.value / max(two_stars(sequence), 1)
     return Measurements(
         degrees=sequence,
         ties=ties,
         blocks=blocks,
-        has_groups=groups is not None,
         table=NoisyCounts(table, cells.deviations),
         sweep_epsilon=float(parts.get("sweep", 0)),
         node_degrees=node_degrees,
-        stars=Estimate(two_stars(sequence), stars_error, privacy),
+        stars=Estimate(two_stars(sequence), stars_error, job.privacy),
         triangles=triangles,
         clustering=meter.clustering(sequence, min(max(transitivity, 0), 1)),
         assortativity=meter.assortativity(node_degrees, sequence, max(ties.value, 1)),
@@ -126,15 +124,14 @@ def _noisy(exact: counts.Counts, epsilon: Fraction, source: Randomness) -> Noisy
 
 @dataclass(frozen=True)
 class _Meter:
-    """Takes each measurement with its own part of ε, and its own stream of noise."""
+    """Takes each measurement with its own part of ε."""
 
     graph: Graph
     parts: dict[str, Fraction]
-    source: Randomness
-    privacy: Guarantee
+    job: Job
 
     def noisy(self, name: str, exact: counts.Counts) -> NoisyCounts:
-        return _noisy(exact, self.parts[name], self.source.child(name))
+        return _noisy(exact, self.parts[name], self.job.noise)
 
     def pooled_ties(self, totals: list[tuple[NoisyCounts, int]]) -> Estimate:
         """Average, by their precision, sets of counts that each hold every tie so many times."""
@@ -144,7 +141,7 @@ class _Meter:
             for noisy, times in totals
         ]
         value = float(np.average(values, weights=precisions))
-        return Estimate(value, sum(precisions) ** -0.5, self.privacy)
+        return Estimate(value, sum(precisions) ** -0.5, self.job.privacy)
 
     def clustering(self, sequence: Floats, transitivity: float) -> Estimate:
         """The average clustering, inferred from that of the nodes whose degree is not too low."""
@@ -156,10 +153,10 @@ class _Meter:
         counted = np.sum(neighbour_pairs(degrees, 1) / neighbour_pairs(degrees, least))
         # The cap hides a little, and the nodes that count in part tend to be more clustered.
         hidden = 0.02 + 0.04 * math.log(least / 2)
-        scale = (1 + hidden) * max(np.count_nonzero(degrees > 1), 1) / max(counted, 1)
+        scale = (1 + hidden) * max(int(np.sum(degrees > 1)), 1) / max(float(counted), 1)
         found = self._ratio("clustering", exact, size / scale)
         doubt = (0.02 + hidden / 2) * found.value
-        return Estimate(found.value, math.hypot(found.std_error, doubt), self.privacy)
+        return Estimate(found.value, math.hypot(found.std_error, doubt), self.job.privacy)
 
     def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Estimate:
         """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
@@ -174,7 +171,7 @@ class _Meter:
         found = self._ratio("assortativity", exact, ties * reliability**2)
         # The scores can't tell low degrees apart, and the cap trims what the hubs add.
         doubt = math.hypot(0.07 * (1 - reliability), 0.15 * found.value)
-        return Estimate(found.value, math.hypot(found.std_error, doubt), self.privacy)
+        return Estimate(found.value, math.hypot(found.std_error, doubt), self.job.privacy)
 
     def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
         floors = class_floors(max_weight)
@@ -183,4 +180,4 @@ class _Meter:
 
     def _ratio(self, name: str, exact: counts.Counts, divisor: float) -> Estimate:
         noisy, unit = self.noisy(name, exact), counts.STEPS * divisor
-        return Estimate(noisy.values[0] / unit, float(noisy.deviations) / unit, self.privacy)
+        return Estimate(noisy.values[0] / unit, float(noisy.deviations) / unit, self.job.privacy)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,8 @@ class _Source:
         keys = np.sort(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))
         ties = Ties(size, (keys >> 32).astype(np.int32), keys.astype(np.int32))
         between = self.model.blocks[ties.low] != self.model.blocks[ties.high]
-        return SyntheticGraph(self, ties, self.weights and self.weights.draw(between, self.random))
+        weights = self.weights.draw(between, self.random) if self.weights else None
+        return SyntheticGraph(self, ties, weights)
 
 
 def first_graph(
@@ -66,7 +67,7 @@ def first_graph(
     if labels is None:
         model = model.reordered(random.permutation(len(model.degrees)))
         labels = tuple(f"s{number + 1}" for number in range(len(model.degrees)))
-    weights = measured.weights and WeightModel.fit(measured.weights)
+    weights = WeightModel.fit(measured.weights) if measured.weights else None
     report = measured_figures(measured, random), unfitted(measured)
     return _Source(
         labels, group_names, model, weights, *report, measured.ties.privacy, random
@@ -86,7 +87,7 @@ class SyntheticGraph(Displayed):
     _source: _Source
     ties: Ties
     """Tie t joins ``nodes[ties.low[t]]`` and ``nodes[ties.high[t]]``."""
-    weights: Floats | None = field(default=None)
+    weights: Floats | None
     """Each tie's weight, if ``max_weight`` was given."""
 
     @property
@@ -136,7 +137,7 @@ class SyntheticGraph(Displayed):
         return half + half.T
 
     def to_networkx(self) -> Any:
-        """A ``networkx.Graph``, with the attributes ``group`` and ``weight`` where there are any."""
+        """A ``networkx.Graph``, with any groups as ``group``, and any weights as ``weight``."""
         try:
             import networkx
         except ImportError:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Floats
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.mechanisms.synthetic.measurements import WeightCounts
 
 _CLASSES = 24
@@ -75,19 +75,19 @@ class WeightModel:
         return np.minimum(np.floor(weights) if self.is_whole else weights, self.max_weight)
 
 
-def _smooth(counts: Floats, deviation: float, classes: Floats, widths: Floats) -> Floats:
-    """The ties in each part, whose sums by class are near ``counts``, and whose logs bend little."""
+def _smooth(counts: Floats, deviation: float, classes: Ints, widths: Floats) -> Floats:
+    """The ties in each part, so that their logs bend little and each class nears its count."""
     member = (classes == np.arange(len(counts))[:, None]) * widths
     bends = np.diff(np.eye(len(widths)), 2, axis=0) * _PARTS**1.5 / _BEND
     slopes = np.diff(np.eye(len(widths)), axis=0) * _PARTS**0.5 / 10
     penalty = bends.T @ bends + slopes.T @ slopes
     usual = -_BEND / 2 * (np.arange(len(widths)) / _PARTS) ** 2
-    # Once the tail sinks into the noise, each class is ever more surely empty, unless it stands out.
+    # Once the tail sinks into the noise, classes are ever more surely empty, unless they stand out.
     sunk = np.cumsum((counts < deviation) & (np.arange(len(counts)) > np.argmax(counts))) > 0
     sunk &= counts < 5 * deviation
     counts = np.where(sunk, 0, counts)
     errors = np.hypot(np.maximum(deviation / 2.0 ** (sunk * np.cumsum(sunk)), 0.3), 0.01 * counts)
-    logs = np.log(np.maximum(counts, errors) / member.sum(axis=1))[classes.astype(np.int64)]
+    logs = np.log(np.maximum(counts, errors) / member.sum(axis=1))[classes]
     for _ in range(60):  # damped Gauss–Newton steps
         slope = member * np.exp(logs) / errors[:, None]
         misses = counts / errors - slope.sum(axis=1)
