@@ -17,6 +17,7 @@ from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.person_cases import PERSON_CASES
 from hushgraph.auditing.statistic_cases import STATISTIC_CASES
+from hushgraph.auditing.synthetic_cases import SYNTHETIC_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic
@@ -57,6 +58,7 @@ _CROSSING = [[FIRST], [SECOND]]
 CASES = [
     *STATISTIC_CASES,
     *PERSON_CASES,
+    *SYNTHETIC_CASES,
     public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),

@@ -72,7 +72,7 @@ def lookalike_with_communities(
     mixing = np.where(np.eye(COMMUNITIES), inside, (1 - inside) / (COMMUNITIES - 1))
     places = np.arange(nodes)
     # Only people of like degree can form cliques, which high clustering needs.
-    blocks = places * COMMUNITIES // nodes if clustering > 0.5 else places % COMMUNITIES
+    blocks = places * COMMUNITIES // nodes if clustering > 0.45 else places % COMMUNITIES
     model = Model(degrees, blocks, mixing, clustering * two_stars(degrees) / 3)
     model = model.reordered(random.permutation(nodes))
     return Graph.from_pairs(*draw_ties(model, random, cohesive=False)), model.blocks

@@ -29,7 +29,7 @@ def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
 
     most = two_stars(degrees) / 3
     triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
-    clustering = assortativity = None
+    clustering, assortativity = None, 0.0
     if measured.clustering:
         counted, usual = float(np.mean(degrees > 1)), min(triangles / max(most, 1) + 0.15, 1)
         clustering = _shrunk(measured.clustering, usual * counted, 0.13 * counted, 0, counted)
@@ -57,7 +57,7 @@ def _believable_ties(ties: Estimate, size: int) -> float:
 
 
 def _modest_ties(size: int) -> int:
-    return max(5 * size, 20_000)
+    return max(min(50 * size, 2_000_000), 5 * size, 20_000)
 
 
 def _plausible_table(noisy: NoisyCounts, blocks: Ints) -> Floats:

@@ -51,7 +51,7 @@ def measure(
     more, one less, or nothing.
     """
     size = graph.size
-    first = epsilon * Fraction(12 if groups is None else 20, 100)
+    first = epsilon * Fraction(12, 100)
     node_degrees = _noisy(counts.node_degrees(graph), first, job.noise)
     noisy_degrees = node_degrees.values.astype(np.int64)
     mean_degree = min(max(float(noisy_degrees.mean()), 1.0), size)
@@ -111,7 +111,7 @@ def split_epsilon(
             100 - round(100 * min(max(for_counts, 0.12), 0.55)), 100
         )
     if has_weights:
-        claims["weights"] = 120 if has_groups else 30
+        claims["weights"] = 160 if has_groups else 30
     unit = (epsilon - sum(parts.values())) / sum(claims.values())
     return parts | {name: unit * claim for name, claim in claims.items()}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -11,10 +12,12 @@ from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
-from hushgraph.mechanisms.person.degrees import capped_distribution
+from hushgraph.mechanisms.person.degrees import count_tails
 from hushgraph.mechanisms.person.tables import capped_table
+from hushgraph.mechanisms.synthetic.degree_sequence import sequence_from_sums
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
 from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.units import PERSON
 
 TABLE_SHARE = Fraction(2, 5)
@@ -31,7 +34,7 @@ def measure_people(
     Privacy
     -------
     Pure ``epsilon`` for all the ties of one person, as the sum of the shares of `choose_cap`,
-    `capped_distribution`, `capped_edges`, `capped_triangles` and `capped_table`. The chosen cap is
+    `_capped_degrees`, `capped_edges`, `capped_triangles` and `capped_table`. The chosen cap is
     public by the time that it is used. Nothing is measured of any one node.
     """
     size, count = graph.size, 1 if groups is None else int(groups.max()) + 1
@@ -42,7 +45,7 @@ def measure_people(
         all_ties, most = CappedTies(size, graph.low, graph.high), most_ties(size)
         low_cap = choose_cap(all_ties, rest * _CLIMB, job.noise, headroom=1, most=most)
         cap, for_degrees = min(_HEADROOM * low_cap, most), _DEGREES
-    distribution = capped_distribution(graph, rest * for_degrees, job, low_cap)
+    capped = _capped_degrees(graph, rest * for_degrees, job, max(low_cap or 0, 1))
     ties = capped_edges(graph, rest * _TIES, job, cap)
     triangles = capped_triangles(graph, rest * _TRIANGLES, job, max_degree)
 
@@ -53,9 +56,24 @@ def measure_people(
         names = tuple(range(count))
         cells = capped_table(graph, epsilon - rest, job, names, groups, PERSON, max_degree)
         table = NoisyCounts(cells.values, cells.std_errors)
-    capped = np.repeat(distribution.degrees, distribution.values)[::-1].astype(np.float64)
     degrees = _uncapped(capped, low_cap or 0, cap or 0, ties.value)
     return Measurements(degrees, ties, groups, table, triangles)
+
+
+def _capped_degrees(graph: Graph, epsilon: Fraction, job: Job, cap: int) -> Floats:
+    """The capped degree sequence, from the tails of `capped_distribution`, summed over ranges.
+
+    Those tails have an L1 sensitivity of twice the cap, and summing can't raise it. One draw then
+    serves a whole range of degrees.
+    """
+    noise = DiscreteLaplace(2 * cap / epsilon)
+    deviation, cuts = math.sqrt(noise.variance), [0]
+    while cuts[-1] < cap:
+        width = max(min(deviation / (0.02 * graph.size), cuts[-1] + 2), 0.4 * cuts[-1], 1)
+        cuts.append(cuts[-1] + round(width) if cuts[-1] + 1.5 * width < cap else cap)
+    sums = np.add.reduceat(count_tails(graph, cap), cuts[:-1])
+    noisy = (sums + noise.sample(len(sums), job.noise)).astype(np.float64)
+    return sequence_from_sums(graph.size, np.array(cuts), noisy, deviation)
 
 
 def _uncapped(degrees: Floats, low_cap: int, cap: int, ties: float) -> Floats:
@@ -67,4 +85,7 @@ def _uncapped(degrees: Floats, low_cap: int, cap: int, ties: float) -> Floats:
     tail = -np.log((np.arange(near) + 0.5) / max(near, 1))
     lost = max(ties - degrees.sum() / 2, 0)
     degrees[:near] = np.minimum(degrees[:near] + lost * tail / max(near, 1), cap)
-    return degrees
+    # One whose only ties were to hubs may have lost all, so the lowest degrees gain first.
+    lowest = degrees[len(degrees) - min(round(lost / 2), int(np.sum(degrees < 0.5))) :]
+    lowest[:] = 1
+    return np.sort(degrees)[::-1]
