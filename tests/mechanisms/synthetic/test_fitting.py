@@ -42,6 +42,21 @@ def fitted_weights(weights, max_weight, noise, random):
     return model.draw(np.zeros(len(weights), dtype=bool), random)
 
 
+@pytest.mark.parametrize(
+    ("weights", "max_weight"),
+    [
+        (np.ones(5000), 1000),
+        (np.full(5000, 50.0), 10),
+        (np.repeat([1.0, 360], [4500, 500]), 1000),
+        (np.linspace(0.001, 0.999, 5000), 1),
+    ],
+    ids=["all 1", "all over the cap", "two peaks", "a sharp edge"],
+)
+def test_weights_that_are_not_smooth_keep_their_mean(weights, max_weight):
+    drawn = fitted_weights(weights, max_weight, 3, np.random.default_rng(0))
+    assert drawn.mean() == pytest.approx(np.minimum(weights, max_weight).mean(), rel=0.12)
+
+
 @pytest.mark.statistical
 @pytest.mark.parametrize(("unit", "max_weight"), [(1, 20), (1, 100_000), (0.001, 0.5)])
 def test_weights_keep_their_mean_however_generous_the_cap(unit, max_weight):

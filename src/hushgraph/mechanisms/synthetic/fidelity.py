@@ -83,7 +83,7 @@ def _weight_figures(
     scale, shape = weights.deviation / math.sqrt(2), weights.counts.shape
     mean, inner = fitted(0)
     errors = np.std([fitted(random.laplace(0, scale, shape)) for _ in range(_REFITS)], axis=0)
-    return [(mean, math.hypot(errors[0], 0.03 * mean)), (inner, math.hypot(errors[1], 0.01))]
+    return [(mean, math.hypot(errors[0], 0.05 * mean)), (inner, math.hypot(errors[1], 0.01))]
 
 
 def drawn_figures(ties: Ties, blocks: Ints, weights: Floats | None) -> dict[str, float]:

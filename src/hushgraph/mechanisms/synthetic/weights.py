@@ -96,4 +96,8 @@ def _smooth(counts: Floats, deviation: float, classes: Ints, widths: Floats) -> 
             slope.T @ misses - penalty @ (logs - usual),
         )
         logs += 0.7 * step / max(np.abs(step).max(), 1)
-    return np.exp(logs) * widths
+    # The smooth curve can't follow a sharp edge or a second peak, where the counts must prevail.
+    totals = np.clip(member @ np.exp(logs), counts - 2 * errors, counts + 2 * errors)
+    levels = member @ logs / member.sum(axis=1)
+    shapes = np.exp(np.clip(logs - levels[classes], -0.3, 0.3))
+    return widths * shapes * (np.maximum(totals, 1e-9) / (member @ shapes))[classes]
