@@ -6,6 +6,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.compiling import kernel
+from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.wiring import find, pick
 
 ANY, CLOSING, CLOSING_EVENLY = range(3)
@@ -41,36 +42,16 @@ def rewire(
     ``places`` of its ends from 0 to 1. The errors are kept up to date. Each node keeps its number
     of ties inside its block.
     """
-    size = len(blocks)
-    marks = np.zeros(size, dtype=np.int8)  # 1 for a neighbour of u, plus 2 for one of v
-    slot = node = 0
+    marks = np.zeros(len(blocks), dtype=np.int8)  # 1 for a neighbour of u, plus 2 for one of v
+    slots = np.empty((_RUN, 2), dtype=np.int64)
     for turn in range(proposals):
-        # Proposals come in short runs along the lists, which are then in the processor's cache.
         if turn % _RUN == 0:
-            slot, node = pick(random, 0, len(members)), pick(random, 0, size)
-        here = (slot + 3 * (turn % _RUN)) % len(members)
-        u = owners[here]
-        if move == CLOSING_EVENLY:
-            u = (node + turn % _RUN // 2) % size
-            if starts[u + 1] - starts[u] < 2:
-                continue
-            here = pick(random, starts[u], starts[u + 1])
-        a = members[here]
-        if move >= CLOSING:
-            middle = members[pick(random, starts[u], starts[u + 1])]
-            b = members[pick(random, starts[middle], starts[middle + 1])]
-            v = members[pick(random, starts[b], starts[b + 1])]
-            if middle == a or (blocks[u] != blocks[v] and blocks[a] != blocks[b]):
-                continue
-        else:
-            first, last = block_starts[blocks[u]], block_starts[blocks[u] + 1]
-            there = pick(random, starts[first], starts[last])
-            for _ in range(20):
-                if (first <= members[there] < last) == (first <= a < last):
-                    break
-                there = pick(random, starts[first], starts[last])
-            v, b = owners[there], members[there]
+            _propose(starts, members, owners, block_starts, blocks, move, slots, random)
+        here, there = slots[turn % _RUN, 0], slots[turn % _RUN, 1]
+        u, a, b, v = owners[here], members[here], owners[there], members[there]
         if (u == v) | (a == b) | (u == b) | (v == a):
+            continue
+        if blocks[u] != blocks[v] and blocks[a] != blocks[b]:
             continue
         if (blocks[u] == blocks[a]) != (blocks[v] == blocks[b]):
             continue
@@ -116,7 +97,50 @@ def rewire(
             members[here] = b
             members[find(members, starts[v], b)] = a
             members[find(members, starts[a], u)] = v
-            members[find(members, starts[b], v)] = u
+            members[there] = u
+
+
+@kernel
+def _propose(
+    starts: Ints,
+    members: Ints,
+    owners: Ints,
+    block_starts: Ints,
+    blocks: Ints,
+    move: int,
+    slots: Ints,
+    random: np.random.Generator,
+) -> None:
+    """Fill each row of ``slots`` with the places of a in u's list, and of v in b's.
+
+    On a large graph most time goes to waiting for memory. So the u are near each other, and all
+    the other lists are asked for together.
+    """
+    first_slot, first_node = pick(random, 0, len(members)), pick(random, 0, len(blocks))
+    for row in range(len(slots)):
+        here = (first_slot + 3 * row) % len(members)
+        node = (first_node + row // 2) % len(blocks)
+        if move == CLOSING_EVENLY and starts[node + 1] - starts[node] > 1:
+            here = pick(random, starts[node], starts[node + 1])
+        u, a = owners[here], members[here]
+        if move == ANY:
+            first, last = block_starts[blocks[a]], block_starts[blocks[a] + 1]
+            there = pick(random, starts[first], starts[last])
+            for _ in range(20):
+                if (first <= members[there] < last) == (first <= u < last):
+                    break
+                there = pick(random, starts[first], starts[last])
+        else:
+            middle = members[pick(random, starts[u], starts[u + 1])]
+            b = members[pick(random, starts[middle], starts[middle + 1])]
+            there = here if middle == a else pick(random, starts[b], starts[b + 1])
+        slots[row, 0], slots[row, 1] = here, there
+        prefetch(owners, there)
+    for row in range(len(slots)):
+        for end in (members[slots[row, 0]], members[slots[row, 1]]):
+            prefetch(members, starts[end])
+            prefetch(members, starts[end + 1] - 1)
+            prefetch(blocks, end)
 
 
 @kernel
