@@ -44,7 +44,10 @@ def query(
     group_column: GroupColumn = None,
     sparsify: Annotated[
         float | None,
-        typer.Option(metavar="ACCURACY", help="List a sparse weighted graph instead. Try 0.5."),
+        typer.Option(
+            metavar="ACCURACY",
+            help="List a cut sparsifier; try 0.5. For a realistic graph use `synthesize`.",
+        ),
     ] = None,
     encoding: Encoding = None,
     joint: JointFlag = False,

@@ -42,7 +42,7 @@ def sparsify(release: Release, accuracy: float = 0.5, *, seed: int = 0) -> Spars
     """Sample about n·ln(n)/accuracy² edges that stand for the graph which a release describes.
 
     That graph is the nearest to the release's estimates of the pairs that has no negative weight
-    and has the release's degrees.
+    and has the release's degrees. It keeps cuts only: for a realistic graph, call `synthesize`.
 
     Parameters
     ----------
