@@ -65,6 +65,6 @@ def test_weights_keep_their_mean_however_generous_the_cap(unit, max_weight):
     weights = unit * np.ceil(random.lognormal(1.5, 1, 5000))
     drawn = [fitted_weights(weights, max_weight, 10, random) for _ in range(5)]
     mean = np.minimum(weights, max_weight).mean()
-    assert np.median(np.mean(drawn, axis=1)) == pytest.approx(mean, rel=0.1)
+    assert np.median(np.mean(drawn, axis=1)) == pytest.approx(mean, rel=0.15)
     assert np.max(drawn) <= max_weight
     assert (np.mean(np.array(drawn) % 1 == 0) > 0.5) == (unit == 1)

@@ -23,21 +23,21 @@ def synthesize(graph=GRAPH, seed=0, **options):
     return hg.synthesize(graph, **{"epsilon": 1} | options, insecure_seed=hg.InsecureSeed(seed))
 
 
-def scores(graph, **options):
-    return {row["figure"]: row for row in compare_synthetic(graph, 1, 5, 0, **options).rows}
+def scores(graph, epsilon=1, **options):
+    return {row["figure"]: row for row in compare_synthetic(graph, epsilon, 5, 0, **options).rows}
 
 
 @pytest.mark.statistical
 def test_a_graph_keeps_its_figures_and_its_communities():
     """These means of five runs failed for none of 40 seeds."""
-    rows = scores(GRAPH)
+    rows = scores(GRAPH, 2)
     assert rows["ties"]["error"] < 0.015
     assert rows["degrees"]["error"] < 0.1
     assert rows["assortativity"]["error"] < 0.08
     assert rows["modularity"]["error"] < 0.25
     for name in ("triangles", "transitivity", "average_clustering"):
         assert rows[name]["error"] < 0.15
-    assert rows["communities_ami"]["synthetic"] > 0.15
+    assert rows["communities_ami"]["synthetic"] > 0.3
 
 
 @pytest.mark.statistical
