@@ -77,6 +77,7 @@ large = hg.Graph.from_pairs(70_000, [0, 0, 1, 5], [1, 2, 2, 6])
 for job in [
     partial(hg.summary, model="local", max_download=300_000),
     partial(hg.stars, k=4),
+    partial(hg.synthesize, protect="person"),
     hg.four_cycles,
     partial(hg.release_cuts, max_weight=3),
     partial(release, method="jl-expander", rows=8),
