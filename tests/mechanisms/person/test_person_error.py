@@ -9,7 +9,7 @@ import pytest
 from people import plain_capped, ties_of
 
 import hushgraph as hg
-from hushgraph.evaluation.lookalike import lookalike_with_circles
+from hushgraph.evaluation.lookalike import lookalike_with_communities
 
 pytestmark = pytest.mark.statistical
 
@@ -70,9 +70,9 @@ def test_a_table_of_4_groups_among_20_000_people_is_within_5_percent():
 
 
 def test_dense_groups_are_not_cut_down_to_the_size_of_sparse_links():
-    graph, circles = lookalike_with_circles(3000, 45, 0.45, seed=0)
+    graph, communities = lookalike_with_communities(3000, 45, 0.45, seed=0)
     table = partial(
-        hg.group_table, graph, dict(enumerate(circles % 5)), insecure_seed=hg.InsecureSeed(0)
+        hg.group_table, graph, dict(enumerate(communities % 5)), insecure_seed=hg.InsecureSeed(0)
     )
     inside = [np.trace(table(epsilon=1, protect="person").values) for _ in range(9)]
     assert np.median(inside) > 0.85 * np.trace(table(epsilon=1e9).values)
