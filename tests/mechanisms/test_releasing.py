@@ -61,6 +61,8 @@ for job in [
     partial(hg.triangles, model="local", rounds=1),
     partial(hg.triangles, model="local", rounds=2),
     hg.core_numbers,
+    partial(hg.synthesize, groups=dict.fromkeys(graph.nodes, "all"), max_weight=3),
+    hg.synthesize,
     partial(hg.densest_subgraph, model="local"),
     partial(hg.four_cycles, model="local", rounds=1),
     partial(hg.four_cycles, model="local", rounds=2),
@@ -75,6 +77,7 @@ large = hg.Graph.from_pairs(70_000, [0, 0, 1, 5], [1, 2, 2, 6])
 for job in [
     partial(hg.summary, model="local", max_download=300_000),
     partial(hg.stars, k=4),
+    partial(hg.synthesize, protect="person"),
     hg.four_cycles,
     partial(hg.release_cuts, max_weight=3),
     partial(release, method="jl-expander", rows=8),
