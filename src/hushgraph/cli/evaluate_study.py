@@ -51,7 +51,7 @@ def evaluate_study(
     import numpy as np
 
     from hushgraph.cli.study_result import shown_as
-    from hushgraph.evaluation.lookalike import lookalike_with_circles
+    from hushgraph.evaluation.lookalike import lookalike_with_communities
     from hushgraph.study.form import Form
     from hushgraph.study.operating import draw_up_terms
     from hushgraph.study.planning import Behaviour, rehearse
@@ -64,9 +64,13 @@ def evaluate_study(
         raise InputError("Nobody can leave a study of one round. Give --rounds 2, or --absent.")
     assigned = source.read_groups(groups, group_column) if groups else {}
     if assigned and source.graph is None and size in (None, len(assigned)):
-        graph, circles = lookalike_with_circles(len(assigned), mean_degree, clustering, seed=0)
-        # Whole circles, of any size, fill each group in turn.
-        order = np.argsort(np.random.default_rng(0).random(len(assigned))[circles], kind="stable")
+        graph, communities = lookalike_with_communities(
+            len(assigned), mean_degree, clustering, seed=0
+        )
+        # Whole communities, of any size, fill each group in turn.
+        order = np.argsort(
+            np.random.default_rng(0).random(len(assigned))[communities], kind="stable"
+        )
         assigned = dict(zip(map(str, order), sorted(assigned.values()), strict=True))
     elif assigned and size is None:
         graph = source.load_with_notes(assigned)[0]
