@@ -1,0 +1,82 @@
+"""A participant's report: its row under three masks, of which each server can lift two."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import struct
+from collections.abc import Mapping
+
+import numpy as np
+
+from hushgraph.arrays import Bools, Words
+from hushgraph.kernels import modular
+from hushgraph.privacy.randomness import Randomness
+from hushgraph.study.split.keys import SEAL_BYTES, PrivateKey
+from hushgraph.study.split.shares import SERVERS, from_bytes, share_of_sum, to_bytes, uniform
+from hushgraph.study.split.terms import COLLECTOR, HELPERS, SplitTerms
+
+SEED_BYTES = 32
+_COMMITMENTS_BYTES = 3 * 32
+_PART_BYTES = 2 * SEED_BYTES + SEAL_BYTES
+
+
+def report_size(terms: SplitTerms) -> int:
+    """The length of every report."""
+    return _COMMITMENTS_BYTES + 8 * terms.row_length + 2 * _PART_BYTES
+
+
+def row_of(tied: Bools, max_contacts: int) -> Words:
+    """A bit for each position, and the slack that brings their sum to ``max_contacts``."""
+    slack = np.arange(max_contacts) < max_contacts - np.count_nonzero(tied)
+    return np.concatenate([tied, slack]).astype(np.uint64)
+
+
+def seal_row(terms: SplitTerms, position: int, row: Words, source: Randomness) -> bytes:
+    """Make a report.
+
+    Privacy
+    -------
+    Each server lacks one seed, whose mask makes the row uniform. The sealed seeds open only with
+    these terms, this position and this masked row, so nobody can probe the row by changing it.
+    Nothing is sealed to the collector, whose key the device does not know: a helper could have put
+    a second key of its own in its place.
+    """
+    seeds = [source.bytes(SEED_BYTES).tobytes() for _ in SERVERS]
+    for seed in seeds:
+        row = modular.subtract(row, uniform(Randomness(seed), len(row)))
+    public = b"".join(map(_commitment, seeds)) + to_bytes(row)
+    return public + b"".join(
+        terms.keys[helper].seal(
+            seeds[COLLECTOR] + seeds[3 - helper], _context(terms, public, position, helper)
+        )
+        for helper in HELPERS
+    )
+
+
+def unseal_seeds(
+    terms: SplitTerms, position: int, report: bytes, helper: int, key: PrivateKey
+) -> dict[int, bytes]:
+    """A helper's two seeds, by the server that lacks each. They are zeros if its part is bad."""
+    public, parts = report[: -2 * _PART_BYTES], report[-2 * _PART_BYTES :]
+    part = parts[:_PART_BYTES] if helper == 1 else parts[_PART_BYTES:]
+    seeds = key.unseal(part, _context(terms, public, position, helper)) or bytes(2 * SEED_BYTES)
+    return {COLLECTOR: seeds[:SEED_BYTES], 3 - helper: seeds[SEED_BYTES:]}
+
+
+def read_share(report: bytes, server: int, seeds: Mapping[int, bytes]) -> Words | None:
+    """A server's share of a report's row, or None if its seeds are not the report's."""
+    if any(_commitment(seed) != report[32 * at : 32 * at + 32] for at, seed in seeds.items()):
+        return None
+    masked = from_bytes(report[_COMMITMENTS_BYTES : -2 * _PART_BYTES])
+    masks = {at: uniform(Randomness(seed), len(masked)) for at, seed in seeds.items()}
+    return modular.add(masked, share_of_sum(server, masks))
+
+
+def _commitment(seed: bytes) -> bytes:
+    return hmac.digest(seed, b"commitment", "sha256")
+
+
+def _context(terms: SplitTerms, public: bytes, position: int, helper: int) -> bytes:
+    place = struct.pack("<IB", position, helper)
+    return b"hushgraph report" + terms.digest + hashlib.sha256(public).digest() + place
