@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hushgraph.arrays import Ints
+from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
-from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.privacy.samplers import MAX_SCALE, DiscreteLaplace
 
 
 class Figure(NamedTuple):
@@ -59,10 +60,10 @@ def plan_figures(
     moves = sensitivities(protect, max_contacts)
     weights = {name: _WEIGHTS.get(name, 1) for name in entries if name in moves}
     part = epsilon / sum(weights.values())
-    return {
-        name: Figure(entries[name], DiscreteLaplace(moves[name] / (weight * part)))
-        for name, weight in weights.items()
-    }
+    scales = {name: moves[name] / (weight * part) for name, weight in weights.items()}
+    if max(scales.values()) > MAX_SCALE:
+        raise InputError("The noise would be too large to draw. Raise epsilon, or name fewer.")
+    return {name: Figure(entries[name], DiscreteLaplace(scale)) for name, scale in scales.items()}
 
 
 def draw_noise(figures: dict[str, Figure], source: Randomness) -> Ints:

@@ -1,4 +1,4 @@
-"""All that the three servers must agree on before they compute."""
+"""All that the three servers must agree on before they compute, and how it reaches a helper."""
 
 from __future__ import annotations
 
@@ -11,36 +11,39 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hushgraph.errors import InputError
-from hushgraph.study.split.figures import Figure, plan_figures
+from hushgraph.mechanisms.summary.one_round import Grouping
 from hushgraph.study.split.reports import report_size
 from hushgraph.study.split.terms import SplitTerms
 
-MAX_GROUPS = 256
+MAX_GROUPS_BYTES = 2_000_000
 
 
 class Groups(NamedTuple):
     """The groups' names, and for each position the number of its group. Both may be empty."""
 
     names: Sequence[str] = ()
-    members: Sequence[int] = ()
+    numbers: Sequence[int] = ()
 
     @classmethod
-    def decode(cls, content: bytes, size: int) -> Groups:
+    def of(cls, grouping: Grouping) -> Groups:
+        """The collector's own."""
+        names = list(map(str, grouping.names))
+        return cls(names, grouping.numbers.tolist() if names else [])
+
+    @classmethod
+    def decode(cls, content: bytes, terms: SplitTerms) -> Groups:
         """Check groups that anyone may have written."""
         with suppress(ValueError, TypeError, RecursionError):
-            names, members = json.loads(content)
+            names, numbers = json.loads(content)
             if (
                 isinstance(names, list)
-                and len(set(names)) == len(names) <= MAX_GROUPS
                 and all(isinstance(name, str) for name in names)
-                and len(members) == (size if names else 0)
-                and all(type(group) is int and 0 <= group < len(names) for group in members)
+                and len(set(names)) == len(names) == terms.groups
+                and len(numbers) == (terms.size if names else 0)
+                and all(type(number) is int and 0 <= number < len(names) for number in numbers)
             ):
-                return cls(names, members)
-        raise InputError(
-            f"A study with helpers needs each person in one of at most {MAX_GROUPS} groups, or no "
-            "groups at all."
-        )
+                return cls(names, list(numbers))
+        raise InputError("The collector's groups don't put each person in one of the study's.")
 
     def encode(self) -> bytes:
         """The groups as they travel."""
@@ -71,8 +74,15 @@ class Inputs:
         return whole.digest()
 
 
-def figures_of(terms: SplitTerms, groups: Groups) -> dict[str, Figure]:
-    """What a study opens."""
-    return plan_figures(
-        terms.statistic, terms.epsilon, terms.protect, terms.max_contacts, len(groups.names)
-    )
+def encode_reports(reports: Mapping[int, bytes]) -> bytes:
+    """Each report after its position."""
+    return b"".join(at.to_bytes(4, "little") + body for at, body in sorted(reports.items()))
+
+
+def decode_reports(content: bytes, terms: SplitTerms) -> dict[int, bytes]:
+    """A position that is repeated keeps one report."""
+    step = 4 + report_size(terms)
+    return {
+        int.from_bytes(content[start : start + 4], "little"): content[start + 4 : start + step]
+        for start in range(0, len(content), step)
+    }

@@ -17,9 +17,10 @@ from hushgraph.system.database import FileKind, transaction
 SCHEMA = """
 CREATE TABLE computations (
     study TEXT PRIMARY KEY, epsilon TEXT NOT NULL, inputs BLOB NOT NULL, noise BLOB, verdict BLOB,
-    result BLOB, runs INTEGER NOT NULL
+    result BLOB, signature BLOB, runs INTEGER NOT NULL
 );
 """
+CHANGED = "The study's terms or reports have changed since its first run."
 MAX_RUNS = 8192
 """Each run gives a cheat a tiny chance, so their number is bounded."""
 
@@ -46,14 +47,14 @@ class Journal:
         with self._transaction() as database:
             self._check_budget(database, terms)
             database.execute(
-                "INSERT OR IGNORE INTO computations VALUES (?, ?, ?, ?, NULL, NULL, 0)",
+                "INSERT OR IGNORE INTO computations VALUES (?, ?, ?, ?, NULL, NULL, NULL, 0)",
                 (terms.id, str(terms.epsilon), inputs, noise),
             )
             database.execute("UPDATE computations SET runs = runs + 1 WHERE study = ?", [terms.id])
             query = "SELECT inputs, noise, runs FROM computations WHERE study = ?"
             agreed, kept, runs = database.execute(query, [terms.id]).fetchone()
         if agreed != inputs:
-            raise Stopped("The study's terms or reports have changed since its first run.")
+            raise Stopped(CHANGED)
         if runs > MAX_RUNS:
             raise Stopped(f"The study has been started {MAX_RUNS:,} times, which is the limit.")
         return kept
@@ -65,14 +66,21 @@ class Journal:
             if not database.execute(query, (verdict, terms.id, verdict)).rowcount:
                 raise Stopped("This run would count other reports than an earlier one did.")
 
-    def finish(self, terms: Terms, result: bytes) -> bytes:
+    def finish(self, terms: Terms, result: bytes, signature: bytes | None = None) -> bytes:
         """Keep a result and erase the noise. Returns the first result that was kept."""
+        query = """
+            UPDATE computations SET result = :result, noise = NULL,
+                signature = ifnull(signature, :signature)
+            WHERE study = :study AND ifnull(result = :result, 1)"""
         with self._transaction() as database:
-            database.execute(
-                "UPDATE computations SET result = ifnull(result, ?), noise = NULL WHERE study = ?",
-                (result, terms.id),
-            )
+            database.execute(query, {"study": terms.id, "result": result, "signature": signature})
         return self.lookup(terms)[1] or result
+
+    def signed_copy(self, terms: Terms) -> bytes | None:
+        """The result and the first signature of it that a helper handed in."""
+        with self._kind.opened(self._path) as database:
+            query = "SELECT result, signature FROM computations WHERE study = ? AND signature NOTNULL"
+            return b"".join(database.execute(query, [terms.id]).fetchone() or ()) or None
 
     def lookup(self, terms: Terms) -> tuple[bytes | None, bytes | None]:
         """The digest of a study's inputs, and its result, as far as it has come."""

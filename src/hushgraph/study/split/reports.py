@@ -6,6 +6,7 @@ import hashlib
 import hmac
 import struct
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,6 +20,35 @@ from hushgraph.study.split.terms import COLLECTOR, HELPERS, SplitTerms
 SEED_BYTES = 32
 _COMMITMENTS_BYTES = 3 * 32
 _PART_BYTES = 2 * SEED_BYTES + SEAL_BYTES
+
+
+@dataclass(frozen=True)
+class SealedRows:
+    """These reports as a participant and a collector use those of any study."""
+
+    terms: SplitTerms
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return self.terms.size
+
+    def report_size(self, round: int, position: int) -> int:
+        """The length of a report."""
+        return report_size(self.terms)
+
+    def broadcast_size(self, round: int, position: int) -> int:
+        """A participant downloads only the roster."""
+        return 0
+
+    def randomize(
+        self, round: int, position: int, tied: Bools, broadcast: bytes, source: Randomness
+    ) -> bytes:
+        """On the participant: make a report, from whether it names each position."""
+        return seal_row(self.terms, position, row_of(tied, self.terms.max_contacts), source)
+
+    def check(self, round: int, position: int, report: bytes) -> None:
+        """The collector can refuse no bytes. It takes all three servers to check a row."""
 
 
 def report_size(terms: SplitTerms) -> int:

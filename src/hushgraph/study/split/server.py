@@ -12,7 +12,7 @@ from hushgraph.privacy.randomness import Randomness
 from hushgraph.study.split.channel import Relay, SecureChannel
 from hushgraph.study.split.counting import count, valid_rows
 from hushgraph.study.split.figures import draw_noise
-from hushgraph.study.split.inputs import Inputs, figures_of
+from hushgraph.study.split.inputs import Inputs
 from hushgraph.study.split.journal import Journal
 from hushgraph.study.split.keys import PrivateKey
 from hushgraph.study.split.reports import SEED_BYTES, read_share, unseal_seeds
@@ -45,7 +45,7 @@ def run(
     See docs/helper-protocol.md. Nothing that depends on an honest row is opened before `verify`.
     """
     terms, server = inputs.terms, inputs.terms.keys.index(key.public)
-    figures = figures_of(terms, inputs.groups)
+    figures = terms.figures
     due = time.monotonic() + _DRAW_SECONDS  # so that the hello's time says nothing of the noise
     drawn = draw_noise(figures, source) * (server != COLLECTOR)
     time.sleep(max(due - time.monotonic(), 0))
@@ -59,21 +59,14 @@ def run(
     rows = party.tag(rows)
     valid = valid_rows(party, rows, terms.max_contacts)
     present = positions[valid]
-    groups = np.array(inputs.groups.members or [0] * terms.size)[present]
+    groups = np.array(inputs.groups.numbers or [0] * terms.size)[present]
     named = np.stack([half[np.ix_(valid, present)] for half in rows])
-    exact = count(party, named, figures, groups, len(inputs.groups.names))
+    exact = count(party, named, figures, groups, terms.groups)
     noisy = modular.add(exact, party.share_sum(from_bytes(noise or bytes(drawn.nbytes))))
     party.verify()
     journal.settle(terms, present.astype("<u4").tobytes())
     counts = modular.from_signed([len(inputs.reports), len(present)])
     return journal.finish(terms, to_bytes(np.concatenate([counts, party.open(noisy)])))
-
-
-def result_size(inputs: Inputs) -> int:
-    """The length of what `run` returns."""
-    return 8 * (
-        2 + sum(figure.entries for figure in figures_of(inputs.terms, inputs.groups).values())
-    )
 
 
 def _readable_rows(inputs: Inputs, key: PrivateKey, channel: Channel) -> tuple[Ints, Words]:

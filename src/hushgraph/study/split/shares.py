@@ -31,6 +31,13 @@ Checked: TypeAlias = Words
 class Stopped(InputError):
     """A server broke the protocol, and the run has ended."""
 
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"{reason} So the run was stopped. An honest server never causes this: tell the "
+            "other two."
+        )
+        self.reason = reason
+
 
 class Channel(Protocol):
     """One server's private and authentic lines to the other two, for one run."""

@@ -88,7 +88,7 @@ class Switchboard:
             if is_ready():
                 return True
             if self._stopped_by is not None:
-                raise Stopped(f"It was {NAMES[self._stopped_by]} who stopped the run.")
+                raise Stopped(f"{NAMES[self._stopped_by].capitalize()} has given up the run.")
             if self._closed:
                 raise RunOver
             return False

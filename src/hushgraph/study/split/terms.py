@@ -10,6 +10,9 @@ from typing import Any
 
 from hushgraph.errors import InputError
 from hushgraph.kernels.modular import MAX_TERMS
+from hushgraph.mechanisms.summary.client import MAX_GROUPS
+from hushgraph.privacy.units import Unit, check_protect
+from hushgraph.study.split.figures import Figure, plan_figures
 from hushgraph.study.split.keys import PublicKey
 from hushgraph.study.terms import Terms
 
@@ -43,15 +46,37 @@ class SplitTerms(Terms):
                 f"A study with helpers has at most {MAX_PEOPLE:,} people, not {usual.size:,}. "
                 "Study a part of the roster."
             )
-        if protect not in ("tie", "person"):
-            raise InputError(f"A study protects a tie or a person, not {protect!r:.50}.")
+        if usual.groups > (MAX_GROUPS if usual.statistic == "summary" else 0):
+            raise InputError(f"With helpers, groups need a summary and number at most {MAX_GROUPS}.")
+        check_protect(protect)
         if not isinstance(servers, list | tuple) or len(servers) != 3:
             raise InputError("A study with helpers needs exactly two of them.")
         keys = [PublicKey.parse(text) for text in servers]
         if len({half for key in keys for half in (key.sealing, key.signing)}) < 6:
             raise InputError("The collector and each helper must have keys of their own.")
         texts = tuple(map(str, keys))
-        return cls(**vars(usual), max_contacts=max_contacts, protect=protect, servers=texts)
+        terms = cls(**vars(usual), max_contacts=max_contacts, protect=protect, servers=texts)
+        terms.figures  # noqa: B018  (it refuses noise that can't be drawn)
+        return terms
+
+    def __str__(self) -> str:
+        groups = f" in {self.groups:,} groups" if self.groups else ""
+        return (
+            f"{self.statistic} at ε={float(self.epsilon):.15g} for {Unit(self.protect)}, among "
+            f"{self.size:,} people{groups} who name up to {self.max_contacts:,} each"
+        )
+
+    def require_unit(self, protect: str) -> None:
+        """Refuse terms that protect less than was asked for. A person covers each of their ties."""
+        if protect == "person" != self.protect:
+            raise InputError("The study protects only each tie, and not each person. Decline it.")
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """What the study opens."""
+        return plan_figures(
+            self.statistic, self.epsilon, self.protect, self.max_contacts, self.groups
+        )
 
     @cached_property
     def keys(self) -> list[PublicKey]:
@@ -68,6 +93,12 @@ class SplitTerms(Terms):
     def row_length(self) -> int:
         """An entry for each person, and the slack."""
         return self.size + self.max_contacts
+
+
+def read_terms(given: Any) -> Terms:
+    """Check the terms of any study."""
+    has_helpers = isinstance(given, dict) and "servers" in given
+    return (SplitTerms if has_helpers else Terms).from_dict(given)
 
 
 def checked_max_contacts(given: object) -> int:
