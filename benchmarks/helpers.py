@@ -168,7 +168,9 @@ def crash_split_study(folder: Path, kills: int, seed: int = 0) -> Counter:
             deadline = time.monotonic() + kills * PATIENCE_SECONDS
             while is_running() and time.monotonic() < deadline:
                 late = moments.random() < 0.5
-                due = moments.randrange(REQUESTS_IN_A_RUN - 12 if late else 1, REQUESTS_IN_A_RUN + 8)
+                due = moments.randrange(
+                    REQUESTS_IN_A_RUN - 12 if late else 1, REQUESTS_IN_A_RUN + 8
+                )
                 proxy.steps.clear()
                 while is_running() and len(proxy.steps) < due and time.monotonic() < deadline:
                     for name in {"a", "b"} - noises.keys():

@@ -85,7 +85,9 @@ def reports_of(terms, named, seed=0):
 
 
 def inputs_of(named, max_contacts, groups=Groups(), **changes):  # noqa: B008
-    terms = split_terms(len(named), max_contacts, **changes)
+    terms = split_terms(
+        len(named), max_contacts, **changes | ({"groups": 3} if groups.names else {})
+    )
     return Inputs(terms, groups, reports_of(terms, named))
 
 

@@ -55,7 +55,7 @@ class Plot:
         """The honest servers' numbers, or None if they never sent a share of the result."""
         self.cheat, self.change, self.reached, self.seen = cheat, change, 0, {}
         self.opened = opened = (trio or Trio(self.folder)).run(inputs, **options)
-        self.errors = [str(x) for x in opened if isinstance(x, Stopped)]
+        self.errors = [x.reason for x in opened if isinstance(x, Stopped)]
         return [opened[at] for at in others(cheat)] if self.reached == LAST else None
 
 

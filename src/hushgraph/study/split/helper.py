@@ -93,9 +93,14 @@ class Helper:
     def run(self) -> Outcome:
         """Wait for the study to close and for the other helper, compute, and return the result."""
         with self._linked("none") as link:
-            terms = SplitTerms.from_dict(self._patience.ask(link.message, "helper/terms").get("terms"))
+            terms = SplitTerms.from_dict(
+                self._patience.ask(link.message, "helper/terms").get("terms")
+            )
         self._accept(terms)
-        with locked(self._path), self._linked(self._key.sign(access_statement(terms)).hex()) as link:
+        with (
+            locked(self._path),
+            self._linked(self._key.sign(access_statement(terms)).hex()) as link,
+        ):
             inputs = self._download(link, terms)
             result = self._result(link, inputs)
             signed = result + self._key.sign(result_statement(inputs.digest, result))
@@ -127,7 +132,9 @@ class Helper:
         count, length = self._patience.ask(status, waiting="Waiting for the study to close.")
         self._patience.say(f"It has closed, with {count:,} reports.")
         groups = Groups.decode(self._patience.ask(link.download, "helper/groups", length), terms)
-        content = self._patience.ask(link.download, "helper/reports", count * (4 + report_size(terms)))
+        content = self._patience.ask(
+            link.download, "helper/reports", count * (4 + report_size(terms))
+        )
         return Inputs(terms, groups, decode_reports(content, terms))
 
     def _result(self, link: Link, inputs: Inputs) -> bytes:
@@ -136,7 +143,9 @@ class Helper:
             agreed, result = self._journal.lookup(terms)
             if agreed not in (None, inputs.digest):
                 raise Stopped(journal.CHANGED)
-            if result := result or (agreed and self._signed_copy(link, inputs)):
+            if result := result or self._signed_copy(link, inputs):
+                if agreed is None:
+                    raise Stopped("The study has a result, and this folder no record of its run.")
                 return self._journal.finish(terms, result)
             relay = _LinkedRelay(link, self._patience)
             try:
@@ -153,7 +162,9 @@ class Helper:
         terms = inputs.terms
         if self._patience.ask(link.message, "helper/status").get("signed") is not True:
             return None
-        signed = self._patience.ask(link.download, "helper/result", result_size(terms) + SIGNATURE_BYTES)
+        signed = self._patience.ask(
+            link.download, "helper/result", result_size(terms) + SIGNATURE_BYTES
+        )
         result, signature = signed[:-SIGNATURE_BYTES], signed[-SIGNATURE_BYTES:]
         other = terms.keys[3 - terms.keys.index(self._key.public)]
         if not other.has_signed(result_statement(inputs.digest, result), signature):

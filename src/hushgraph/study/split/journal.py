@@ -79,7 +79,9 @@ class Journal:
     def signed_copy(self, terms: Terms) -> bytes | None:
         """The result and the first signature of it that a helper handed in."""
         with self._kind.opened(self._path) as database:
-            query = "SELECT result, signature FROM computations WHERE study = ? AND signature NOTNULL"
+            query = (
+                "SELECT result, signature FROM computations WHERE study = ? AND signature NOTNULL"
+            )
             return b"".join(database.execute(query, [terms.id]).fetchone() or ()) or None
 
     def lookup(self, terms: Terms) -> tuple[bytes | None, bytes | None]:

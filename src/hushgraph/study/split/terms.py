@@ -47,7 +47,9 @@ class SplitTerms(Terms):
                 "Study a part of the roster."
             )
         if usual.groups > (MAX_GROUPS if usual.statistic == "summary" else 0):
-            raise InputError(f"With helpers, groups need a summary and number at most {MAX_GROUPS}.")
+            raise InputError(
+                f"With helpers, groups need a summary and number at most {MAX_GROUPS}."
+            )
         check_protect(protect)
         if not isinstance(servers, list | tuple) or len(servers) != 3:
             raise InputError("A study with helpers needs exactly two of them.")
