@@ -54,6 +54,7 @@ class Proxy(ThreadingHTTPServer):
         self.port, self.dropping, self.url = port, dropping, f"http://127.0.0.1:{self.server_port}"
         self.sent: dict[tuple[str, int], list[bytes]] = defaultdict(list)
         self.acknowledged: dict[tuple[str, int], bytes] = {}
+        self.steps: list[str] = []  # the helpers' requests within runs
         self.downloaded = self.dropped = 0
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -73,16 +74,18 @@ class _Forwarder(BaseHTTPRequestHandler):
         proxy, length = self.server, int(self.headers.get("Content-Length", 0))
         if len(body := self.rfile.read(length)) < length:
             return
-        if self.command == "PUT":
+        if is_report := self.command == "PUT" and "/rounds/" in self.path:
             key = self.headers["Authorization"].split()[1], int(self.path.split("/")[3])
             proxy.sent[key].append(body)
+        elif self.path.count("/") == 6:
+            proxy.steps.append(self.path)
         if random.random() < proxy.dropping:
             return
         with closing(http.client.HTTPConnection("127.0.0.1", proxy.port, 30)) as upstream:
             upstream.request(self.command, self.path, body, dict(self.headers))
             reply = upstream.getresponse()
             content = reply.read()
-        if reply.status == 204:
+        if is_report and reply.status == 204:
             proxy.acknowledged[key] = body
         if random.random() < proxy.dropping:
             proxy.dropped += 1

@@ -1,4 +1,4 @@
-"""Studies with helpers. Name any of: speed, facebook, kills."""
+"""Studies with helpers. Name any of: accuracy, speed, facebook, kills."""
 
 import json
 import os
@@ -11,8 +11,10 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from fractions import Fraction
 from pathlib import Path
 
+import httpx
 import numpy as np
 from crashes import PATIENCE_SECONDS, Proxy, kill, start_collector
 from mpyc_triangles import mpyc_count
@@ -23,17 +25,18 @@ import hushgraph as hg
 from hushgraph.kernels.modular import to_signed
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.roster import Roster
+from hushgraph.study.link import trust_for
 from hushgraph.study.operating import create_study, study_result
-from hushgraph.study.split import server
+from hushgraph.study.serving import Server
+from hushgraph.study.split.figures import plan_figures
 from hushgraph.study.split.helper import Helper, init_helper
 from hushgraph.study.split.pins import Pins
 from hushgraph.study.split.rehearsal import exact_numbers
 from hushgraph.study.split.reports import SealedRows
 from hushgraph.study.split.shares import from_bytes
-from hushgraph.study.serving import Server
 from hushgraph.study.store import Store, Upload
 
-REQUESTS_IN_A_RUN = 165
+REQUESTS_IN_A_RUN = 19 * 2  # each helper makes one in each step
 
 
 def ties_of(graph: hg.Graph) -> np.ndarray:
@@ -72,32 +75,53 @@ def start_helper(folder: Path, url: str) -> subprocess.Popen:
     )
 
 
+def accuracy(folder: Path) -> None:
+    """300 people in a ring, who each name 10 of the 14 nearest: the mutual triangles at ε=1."""
+    generator, named = np.random.default_rng(0), np.zeros((300, 300), dtype=bool)
+    for person, row in enumerate(named):
+        row[(person + generator.choice([*range(-7, 0), *range(1, 8)], 10, replace=False)) % 300] = (
+            True
+        )
+    graph, truth = hg.Graph.from_pairs(300, *np.nonzero(np.triu(named & named.T))), triangles(named)
+    seed, errors = hg.InsecureSeed(0), {}
+    for name, options in ("central", {}), ("two rounds", {"model": "local", "rounds": 2}):
+        found = [hg.triangles(graph, epsilon=1, insecure_seed=seed, **options) for _ in range(2000)]
+        errors[name] = np.array([each.value - truth for each in found])
+    figures = plan_figures("triangles", Fraction(1), "tie", 10, 0)
+    draws = figures["triangles"].noise.sample(200_000, seed.next_stream())
+    errors["helpers"] = draws.reshape(2, -1).sum(axis=0)
+    for name, each in errors.items():
+        rmse = np.sqrt(np.mean(each**2))
+        print(f"{name}: RMSE {rmse:.1f}, {rmse / truth:.1%} of {truth}; bias {each.mean():+.2f}")
+
+
 def speed(folder: Path) -> None:
-    """Each server's CPU time for 400 people, from the reports to the stored result."""
-    named, run, seconds = ties_of(hg.lookalike(400, 10, 0.4)), server.run, []
+    """Each server's CPU time for 400 people, over loopback, from the closed study to the result."""
+    named, helpers, collector = ties_of(hg.lookalike(400, 10, 0.4)), [], []
 
-    def timed(*arguments):
+    def timed(helper: Helper) -> float:
         started = time.thread_time()
-        result = run(*arguments)
-        seconds[-1].append(time.thread_time() - started)
-        return result
+        assert helper.run().result.value == truth
+        return time.thread_time() - started
 
-    server.run = timed
-    for repeat in range(6):  # the first loads the kernels
-        seconds.append([])
+    truth = triangles(named)
+    for repeat in range(8):  # the first loads the kernels
         founded(own := folder / str(repeat), named, 10**9)
         filled(own, named)
         with Server(own / "study").in_background() as url, ThreadPoolExecutor(2) as pool:
-            for outcome in pool.map(lambda x: Helper(x, url, 10**9).run(), [own / "a", own / "b"]):
-                assert outcome.result.value == triangles(named)
-    server.run = run
+            httpx.get(url, verify=trust_for(httpx.URL(url), None), trust_env=False)  # it is up
+            started = time.process_time()
+            both = list(pool.map(timed, [Helper(own / name, url, 10**9) for name in "ab"]))
+            collector.append(time.process_time() - started - sum(both))
+            helpers.append(max(both))
     peer = mpyc_count(named, folder)
-    assert peer["triangles"] == triangles(named)
-    fastest, slowest = (np.median([pick(each) for each in seconds[1:]]) for pick in (min, max))
-    print(
-        f"400 people: {fastest:.3f} to {slowest:.3f} s a server, and {peer['seconds']:.2f} s in "
-        f"MPyC, which is {peer['seconds'] / fastest:.0f} to {peer['seconds'] / slowest:.0f} times"
-    )
+    assert peer["triangles"] == truth
+    print(f"400 people: MPyC takes {peer['seconds']:.2f} s a party")
+    for name, seconds in (
+        ("helper", np.median(helpers[1:])),
+        ("collector", np.median(collector[1:])),
+    ):
+        print(f"{name}: {seconds:.3f} s, {peer['seconds'] / seconds:.0f} times as fast")
 
 
 def facebook(folder: Path) -> None:
@@ -168,13 +192,11 @@ def crash_split_study(folder: Path, kills: int, seed: int = 0) -> Counter:
             deadline = time.monotonic() + kills * PATIENCE_SECONDS
             while is_running() and time.monotonic() < deadline:
                 late = moments.random() < 0.5
-                due = moments.randrange(
-                    REQUESTS_IN_A_RUN - 12 if late else 1, REQUESTS_IN_A_RUN + 8
-                )
+                due = moments.randrange(REQUESTS_IN_A_RUN - 3 if late else 1, REQUESTS_IN_A_RUN + 1)
                 proxy.steps.clear()
                 while is_running() and len(proxy.steps) < due and time.monotonic() < deadline:
                     for name in {"a", "b"} - noises.keys():
-                        noises |= {name: noise for noise in _noise(folder / name)}
+                        noises.update(zip([name], _noise(folder / name), strict=False))
                     time.sleep(0.0005)
                 if counts["kills"] < kills and is_running():
                     counts["of them near a run's end"] += late
@@ -231,7 +253,7 @@ def kills(folder: Path) -> None:
 
 if __name__ == "__main__":
     print(machine())
-    for part in speed, facebook, kills:
+    for part in accuracy, speed, facebook, kills:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch, threads(1):
                 part(Path(scratch))

@@ -12,8 +12,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Commands that serve until stopped, take minutes, or need a file that the reader brings.
 NOT_RUN = re.compile(
-    r"study (serve|result|extend|demo --browser)|hushgraph join|idea:|email-eu|--cluster"
-    r"|^hushgraph audit(?! --list)|evaluate (bounds|summation|anticoncentration)"
+    r"study (serve|result|extend|demo --browser)|hushgraph (join|helper run)|idea:|email-eu"
+    r"|--cluster|^hushgraph audit(?! --list)|evaluate (bounds|summation|anticoncentration)"
 )
 
 

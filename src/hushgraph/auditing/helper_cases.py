@@ -7,13 +7,15 @@ from scipy.sparse import csr_array
 
 from hushgraph.auditing import neighbours
 from hushgraph.auditing.cases import EPSILON, Case
+from hushgraph.auditing.person_pairs import hub_of_clique
 from hushgraph.graph.model import Graph
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import Protect
 from hushgraph.study.split.figures import draw_noise, plan_figures
 from hushgraph.study.split.rehearsal import exact_numbers
 
 
-def _opened(statistic: str, protect: str, pair: neighbours.Pair, groups: int = 0) -> Case:
+def _opened(statistic: str, protect: Protect, pair: neighbours.Pair, groups: int = 0) -> Case:
     """The bound on contacts is the largest degree, so that the pair is as hard as any."""
     epsilon = EPSILON if statistic == "triangles" else 3 * EPSILON
     most = max(int(graph.degrees.max()) for graph in pair)
@@ -26,10 +28,13 @@ def _opened(statistic: str, protect: str, pair: neighbours.Pair, groups: int = 0
         exact = exact_numbers(figures, csr_array(names), members, groups)
         return exact + draw_noise(figures, seed.next_stream())
 
-    return Case(f"Participant/helpers/{statistic}/{protect}", pair, observe, float(epsilon))
+    return Case(
+        f"Participant/helpers/{statistic}/{protect}", pair, observe, float(epsilon), protect=protect
+    )
 
 
 HELPER_CASES = [
     _opened("triangles", "tie", neighbours.shared_neighbours(4)),
     _opened("summary", "tie", neighbours.shared_neighbours(4), groups=2),
+    _opened("triangles", "person", hub_of_clique(5)),
 ]

@@ -14,6 +14,7 @@ from typing import Any
 import hushgraph as hg
 from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
+from hushgraph.auditing.helper_cases import HELPER_CASES
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.person_cases import PERSON_CASES
 from hushgraph.auditing.statistic_cases import STATISTIC_CASES
@@ -57,6 +58,7 @@ _CROSSING = [[FIRST], [SECOND]]
 
 CASES = [
     *STATISTIC_CASES,
+    *HELPER_CASES,
     *PERSON_CASES,
     *SYNTHETIC_CASES,
     public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),

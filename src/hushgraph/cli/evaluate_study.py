@@ -15,6 +15,7 @@ from hushgraph.cli.evaluate import (
     print_rows,
 )
 from hushgraph.cli.graph_options import GraphInput, reads_graph
+from hushgraph.cli.options import ProtectOption
 from hushgraph.cli.output import JsonFlag
 from hushgraph.cli.study import Statistic
 from hushgraph.cli.tables import CsvFlag
@@ -39,6 +40,11 @@ def evaluate_study(
         ),
     ] = None,
     group_column: GroupColumn = None,
+    max_contacts: Annotated[
+        int | None,
+        typer.Option(metavar="D", help="Rehearse with two helpers. Each person names up to D."),
+    ] = None,
+    protect: ProtectOption = "tie",
     absent: Annotated[float, typer.Option(help="The share of people who never answer.")] = 0.0,
     leave: Annotated[float, typer.Option(help="The share of the rest who miss round 2.")] = 0.0,
     one_sided: Annotated[float, typer.Option(help="The share of ties that one end omits.")] = 0.0,
@@ -55,10 +61,16 @@ def evaluate_study(
     from hushgraph.study.form import Form
     from hushgraph.study.operating import draw_up_terms
     from hushgraph.study.planning import Behaviour, rehearse
+    from hushgraph.study.split.keys import PrivateKey
+    from hushgraph.study.split.pins import Pins
     from hushgraph.study.terms import encode_labels
 
     check_output(as_csv, as_json, None, overwrite=True)
     check_whole("--trials", trials, 1, 100_000)
+    if protect == "person" and max_contacts is None:
+        raise InputError("Only a study with helpers can protect a person. Give --max-contacts.")
+    made_up = [str(PrivateKey(name).public) for name in (b"first", b"second")]
+    pins = None if max_contacts is None else Pins.checked(made_up, max_contacts, protect)
     behaviour = Behaviour(absent, leave, one_sided)
     if leave and rounds == 1:
         raise InputError("Nobody can leave a study of one round. Give --rounds 2, or --absent.")
@@ -85,7 +97,9 @@ def evaluate_study(
     rows: list[dict[str, Any]] = []
     for value in epsilon or (1, 2, 4):
         labels = encode_labels(roster.texts)
-        terms = draw_up_terms(labels, value, statistic, rounds, groups=len(grouping.names))
+        terms = draw_up_terms(
+            labels, value, statistic, rounds, groups=len(grouping.names), pins=pins
+        )
         found = rehearse(terms, ties, grouping, behaviour, trials, seed)
         rows += [{"epsilon": value, **row, "figure": shown_as(row["figure"])} for row in found]
     print_rows(rows, {"epsilon": "g", "relative_rmse": ",.0%", "coverage": ".0%"}, as_csv, as_json)

@@ -9,7 +9,13 @@ import typer
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.errors import InputError
 
-app = typer.Typer(help="Be one of the two helpers of a study.", no_args_is_help=True)
+app = typer.Typer(
+    help="Be one of a study's two helpers.\n\n"
+    "The collector and two helpers compute on secret shares, with nearly the accuracy of a trusted "
+    "holder. None of them holds a tie, unless two collude. Each helper runs init, and gives its "
+    "key.pub to `study create --helper`. Once the study has closed, both run `helper run`.",
+    no_args_is_help=True,
+)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The helper's folder. Keep it secret.")]
 HelperKeys = Annotated[

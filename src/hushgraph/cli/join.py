@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from hushgraph.cli.helper import HelperKeys, LeastUnit, MaxContacts, read_keys
 from hushgraph.cli.output import JsonFlag, print_json
 from hushgraph.errors import InputError
 
@@ -29,6 +30,9 @@ def join(
         str, typer.Option(metavar="NAME", help="The only statistic to join a study of.")
     ] = "triangles",
     rounds: Annotated[int | None, typer.Option(help="Join only a study of so many rounds.")] = None,
+    helper: HelperKeys = None,
+    max_contacts: MaxContacts = None,
+    protect: LeastUnit = "tie",
     max_download: Annotated[
         int, typer.Option(metavar="BYTES", help="Decline a study that needs more.")
     ] = 100_000_000,
@@ -54,6 +58,9 @@ def join(
         max_epsilon=max_epsilon,
         statistic=statistic,
         rounds=rounds,
+        helpers=read_keys(helper),
+        max_contacts=max_contacts,
+        protect=protect,
         max_download=max_download,
         ca_file=ca_file,
     )

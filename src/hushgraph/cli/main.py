@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from hushgraph.cli import budget, evaluate, study
+from hushgraph.cli import budget, evaluate, helper, study
 from hushgraph.cli.attack import anticoncentration, attack, bounds, summation
 from hushgraph.cli.audit import audit
 from hushgraph.cli.count import count
@@ -73,6 +73,7 @@ evaluate.app.command()(anticoncentration)
 app.add_typer(evaluate.app, name="evaluate")
 app.command()(join)
 app.add_typer(study.app, name="study")
+app.add_typer(helper.app, name="helper")
 app.add_typer(budget.app, name="budget")
 
 

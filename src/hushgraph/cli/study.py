@@ -11,7 +11,15 @@ from typing import Annotated, Literal
 import typer
 
 from hushgraph.cli.answers import GroupColumn, OverwriteFlag
-from hushgraph.cli.options import Encoding, Epsilon, LabelColumn, LedgerFile, open_ledger
+from hushgraph.cli.helper import HelperKeys, MaxContacts, read_keys
+from hushgraph.cli.options import (
+    Encoding,
+    Epsilon,
+    LabelColumn,
+    LedgerFile,
+    ProtectOption,
+    open_ledger,
+)
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.errors import InputError
 
@@ -70,6 +78,9 @@ def create(
         int | None, typer.Option(help=f"{_ROUNDS}  [default: by size and epsilon]")
     ] = None,
     statistic: Statistic = None,
+    helper: HelperKeys = None,
+    max_contacts: MaxContacts = None,
+    protect: ProtectOption = "tie",
     max_download: Annotated[
         int | None,
         typer.Option(
@@ -96,7 +107,9 @@ def create(
     from hushgraph.study.form import Form
     from hushgraph.study.founding import INVITATIONS
     from hushgraph.study.operating import create_study
+    from hushgraph.study.split.pins import Pins
 
+    pins = Pins.checked(read_keys(helper), max_contacts, protect)
     if (listing := nodes or groups) is None:
         raise InputError("A study needs a roster. Give --nodes FILE, or --groups FILE.")
     assigned = {}
@@ -127,6 +140,7 @@ def create(
             rounds=rounds,
             max_download=max_download,
             round_seconds=None if deadline is None else _seconds(deadline),
+            pins=pins,
             ledger=open_ledger(ledger),
             as_text=lambda invited: invitations_csv(invited, form.url),
         )
@@ -266,6 +280,7 @@ def check_page(
     name_column: NameColumns = None,
     label_column: LabelColumn = None,
     encoding: Encoding = None,
+    helper: HelperKeys = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Check that a page which you are asked to host is unchanged, and show what it pins."""
@@ -273,17 +288,28 @@ def check_page(
     from hushgraph.roster import Roster
     from hushgraph.study.form import Form
     from hushgraph.study.page import Page
+    from hushgraph.study.split.terms import SplitTerms
 
     checked = Page.checked(file.read_bytes())
     names = read_names(nodes, name_column, label_column, encoding) if name_column else None
     roster = Roster.of(names or read_labels(nodes, column=label_column, encoding=encoding))
     checked.require_people(roster, Form.checked(roster, names=names).names)
     pins, terms = checked.pins, checked.pins["terms"]
+    servers, keys = terms.get("servers", []), read_keys(helper)
+    if servers and not keys:
+        raise InputError(
+            "This page seals people's lists to two helpers. To check that they are the right ones, "
+            "give --helper with your own key.pub, and again with one that the other gave you."
+        )
+    if keys and sorted(keys) != sorted(servers[1:]):
+        raise InputError("This page does not name those two helpers, so don't host it.")
     if as_json:
         print_json({"sha256": checked.sha256, **pins})
         return
     shown = {"page": "as hushgraph writes it", "sha256": checked.sha256}
     shown["study"] = f"{terms['statistic']} at ε={terms['epsilon']}, for {terms['size']:,} people"
+    if servers:
+        shown |= {"study": str(SplitTerms.from_dict(terms)), "helpers": "the two that you gave"}
     texts = ("collector", "title", "question", "consent")
     print_fields(shown | {name: " ".join(pins[name].split()) for name in texts if pins[name]})
 
@@ -328,27 +354,48 @@ def demo(
     browser: Annotated[
         bool, typer.Option("--browser", help="Leave one invitation open, for you to answer.")
     ] = False,
+    helpers: Annotated[
+        bool, typer.Option("--helpers", help="Compute on secret shares, with two helpers.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a whole study over loopback, with a participant for each person of a made-up graph."""
     from hushgraph.cli.study_result import print_outcome
     from hushgraph.evaluation.lookalike import lookalike
     from hushgraph.kernels.triangles import count_triangles
-    from hushgraph.study.demo import answer_round, demo_form, participants_of, wait_for_the_last
+    from hushgraph.study.demo import (
+        answer_round,
+        demo_form,
+        demo_helpers,
+        participants_of,
+        run_helpers,
+        wait_for_the_last,
+    )
     from hushgraph.study.operating import create_study, study_result
     from hushgraph.study.serving import Server
 
-    rounds = (1 if browser else 2) if rounds is None else rounds
+    rounds = (1 if browser or helpers else 2) if rounds is None else rounds
+    if browser and helpers:
+        raise InputError("With helpers, one of them hosts the page. Leave out --browser.")
     if browser and rounds != 1:
         raise InputError("A browser makes one visit, and so one round. Leave out --rounds.")
     graph = lookalike(size, mean_degree=min(45, size / 4), clustering=0.45)
     with tempfile.TemporaryDirectory() as name:
         folder, form = Path(name), demo_form(graph.roster)
+        pins = demo_helpers(graph, folder) if helpers else None
         invitations = create_study(
-            folder, graph.roster, epsilon=epsilon, statistic=statistic, rounds=rounds, form=form
+            folder,
+            graph.roster,
+            epsilon=epsilon,
+            statistic=statistic,
+            rounds=rounds,
+            form=form,
+            pins=pins,
         )
         with Server(folder).in_background() as url:
-            people = participants_of(graph, invitations, url, folder, epsilon, statistic)[browser:]
+            people = participants_of(graph, invitations, url, folder, epsilon, statistic, pins)[
+                browser:
+            ]
             for round in range(1, rounds + 1):
                 print(
                     f"Round {round}: {len(people):,} participants report to {url}", file=sys.stderr
@@ -358,6 +405,9 @@ def demo(
                 link = f"{url}/#{invitations[graph.roster.texts[0]]}"
                 print(f"Open this link to be the last, or press Ctrl-C:\n{link}", file=sys.stderr)
                 wait_for_the_last(folder)
+            if helpers:
+                print("The collector and two helpers compute on shares", file=sys.stderr)
+                run_helpers(folder, url, epsilon)
         outcome = study_result(folder)
     truth = count_triangles(graph.size, graph.low, graph.high)
     print_outcome(outcome, as_json, true_triangles=truth)
@@ -403,6 +453,9 @@ def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) 
         "participants": fields["participants"],
         "download": f"at most {fields['max_download']:,} bytes each",
     }
+    if "helpers" in fields:
+        shown["study"] += f" for each {fields['protect']}, with two helpers"
+        shown["contacts"] = f"up to {fields['max_contacts']:,} each"
     if seconds := fields["round_seconds"]:
         shown["each round lasts"] = f"{timedelta(seconds=seconds)} (hours:minutes:seconds)"
     for row in fields["progress"]:
@@ -415,9 +468,18 @@ def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) 
         errors = fields["least_std_errors"].items()
         each = (f"{shown_as(name)} ±{error:,.{2 * (error < 10)}f}" for name, error in errors)
         shown["least error"] = f"{', '.join(each)}, if all answer. See `hushgraph evaluate study`."
+        if error := fields.get("std_error_with_helpers"):
+            shown["with helpers"] = (
+                f"triangles ±{error:,.{2 * (error < 10)}f}, if each names up to 10. "
+                "See `hushgraph helper --help`."
+            )
         shown["invitations"] = invitations
+        if fields.get("needs_host"):
+            shown["links"] = "work once a helper hosts the page. See `hushgraph study page`."
     elif missing := fields["missing"]:
         more = len(missing) - _MOST_LISTED
         rest = f" and {more:,} more. `status --missing` lists all." if more > 0 else ""
         shown["not answered"] = ", ".join(missing[:_MOST_LISTED]) + rest
+    if "helpers" in fields and fields["round"] is None:
+        shown["result"] = "ready" if fields["finished"] else "waits for both to run `helper run`"
     print_fields(shown)

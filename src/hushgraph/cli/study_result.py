@@ -13,7 +13,7 @@ from hushgraph.results.summary import Summary
 from hushgraph.results.survey import Survey
 from hushgraph.study.outcome import Outcome
 
-_SHOWN_AS = {"stars": "2-stars", "four_cycles": "4-cycles"}
+_SHOWN_AS = {"stars": "2-stars", "four_cycles": "4-cycles", "nominations_table": "table"}
 
 
 def print_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
@@ -37,7 +37,7 @@ def print_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
 
 def shown_as(name: str) -> str:
     """A figure's name, for people."""
-    return _SHOWN_AS.get(name, name)
+    return _SHOWN_AS.get(name, name.replace("_", " "))
 
 
 def _print_survey(survey: Survey) -> None:
@@ -52,10 +52,11 @@ def _print_survey(survey: Survey) -> None:
                 for a, b in distribution.doubling_ranges()
             ]
         )
-    if survey.table:
-        print()
-        cells = survey.table.cells()
-        print_table([{"group": str(a), "names": str(b), **_columns(cell)} for a, b, cell in cells])
+    for link, table in (("names", survey.table), ("mutual ties with", survey.mutual_table)):
+        if table:
+            print()
+            cells = table.cells()
+            print_table([{"group": str(a), link: str(b), **_columns(cell)} for a, b, cell in cells])
     for part in [*survey.figures.values(), survey.table]:
         if part and part.note:
             print(f"\n{printable(part.note)}")

@@ -20,7 +20,8 @@ _LOW = np.uint64(2**31 - 1)
 
 def reduced(words: Words) -> Words:
     """Any words, modulo the prime."""
-    return _below_prime((words & _P) + (words >> np.uint64(61)))
+    _reduce(words.ravel(), result := np.empty(words.size, dtype=np.uint64))
+    return result.reshape(words.shape)
 
 
 def from_signed(numbers: Any) -> Words:
@@ -35,7 +36,9 @@ def to_signed(elements: Words) -> list[int]:
 
 def add(first: Words, second: Words) -> Words:
     """The sum, with NumPy's broadcasting."""
-    return _below_prime(first + second)
+    total = np.add(first, second, order="C")
+    _reduce(flat := total.reshape(-1), flat)
+    return total
 
 
 def subtract(first: Words, second: Words) -> Words:
@@ -96,11 +99,6 @@ def lower_product(first: Words, second: Words) -> Words:
     return result
 
 
-def _below_prime(words: Words) -> Words:
-    """Reduce new words below twice the prime, in place. A difference that wraps round is large."""
-    return np.minimum(words, words - _P, out=words)
-
-
 def _as_rows(elements: Words) -> Words:
     return np.ascontiguousarray(np.atleast_2d(elements))
 
@@ -125,6 +123,12 @@ def _times(first: Any, second: Any) -> Any:
     middle = high * other_low + low * other_high
     wrapped = (middle >> np.uint64(30)) + ((middle << np.uint64(31)) & _P)
     return _fold(((high * other_high) << np.uint64(1)) + wrapped + low * other_low)
+
+
+@kernel
+def _reduce(words: Words, result: Words) -> None:
+    for at in range(len(words)):
+        result[at] = _fold(words[at])
 
 
 @kernel
@@ -172,7 +176,7 @@ def _join_limbs(products: Floats, result: Words) -> None:
         for column in range(result.shape[1]):
             total = np.uint64(0)
             for power in range(4, -1, -1):
-                part = PRIME
+                part = np.int64(PRIME)
                 for limb in range(max(power - 2, 0), min(power, 2) + 1):
                     part += np.int64(products[3 * row + limb, 3 * column + power - limb])
                 total = _fold(_times(total, np.uint64(1 << _LIMB_BITS)) + np.uint64(part))

@@ -76,7 +76,8 @@ class Guarantee:
             return f"NOT PRIVATE: noise for ε={self.epsilon:.15g} was drawn from a seed"
         nodes = {"roster": "from a roster", "public": "declared public"}.get(self.nodes, "private")
         cost = f"ε={self.epsilon:.15g}, δ={self.delta:.15g}"
-        return f"{cost} for {self.unit}; {self.model} model; nodes {nodes}"
+        trust = ", if no two of the collector and its two helpers collude" * (self.model == "split")
+        return f"{cost} for {self.unit}; {self.model} model{trust}; nodes {nodes}"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON."""

@@ -119,12 +119,12 @@ class Ledger:
         with _FILE.opened(self.path) as database, transaction(database):
             self._add(database, what, cost, protect)
 
-    def spend_once(self, purchase: str, what: str, cost: Cost) -> None:
+    def spend_once(self, purchase: str, what: str, cost: Cost, protect: str = "tie") -> None:
         """Spend, unless this ledger has paid for the purchase. Its name must never recur."""
         with _FILE.opened(self.path) as database, transaction(database):
             database.execute(_RECEIPTS)
             if database.execute("INSERT OR IGNORE INTO receipts VALUES (?)", [purchase]).rowcount:
-                self._add(database, what, cost, "tie")
+                self._add(database, what, cost, protect)
 
     def has_paid(self, purchase: str) -> bool:
         """Whether `spend_once` has charged for a purchase."""

@@ -12,6 +12,8 @@ from hushgraph.results.distribution import DegreeDistribution
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.table import GroupTable
 
+_BESIDE_FIGURES = ("degree_distribution", "table", "mutual_table")
+
 
 @dataclass(frozen=True)
 class Scaled(Estimate):
@@ -69,6 +71,7 @@ class Survey:
     figures: dict[str, Estimate]
     table: NominationTable | None = None
     degree_distribution: DegreeDistribution | None = None
+    mutual_table: GroupTable | None = None
 
     @property
     def privacy(self) -> Guarantee:
@@ -77,6 +80,6 @@ class Survey:
 
     def to_dict(self) -> dict[str, Any]:
         """Each part under its name, and the guarantee, for JSON."""
-        others = {"degree_distribution": self.degree_distribution, "table": self.table}
+        others = {name: getattr(self, name) for name in _BESIDE_FIGURES}
         parts = {name: part.to_dict() for name, part in (self.figures | others).items() if part}
         return parts | self.privacy.to_dict()

@@ -6,28 +6,29 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
+from hushgraph.study.bodies import PRIVATE, binary, read_body
 from hushgraph.study.form import origin_of
 from hushgraph.study.page import Page
-from hushgraph.study.protocols import protocol_for
+from hushgraph.study.protocols import protocol_for, wire_for
+from hushgraph.study.split.relaying import Relaying
+from hushgraph.study.split.terms import SplitTerms
 from hushgraph.study.store import Refusal, Store, Upload, missed_round, not_open
 from hushgraph.study.terms import WIRE_VERSION, encode_labels
 
-_BODY_SECONDS = 60
 _CLOCK_SECONDS = 0.2
-_PRIVATE = {"Cache-Control": "no-store"}
 _log = logging.getLogger(__name__)
 
 
@@ -36,13 +37,15 @@ class Collector:
 
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
-        self._protocol = protocol_for(store.terms, store.form.grouping(store.people))
+        self._protocol = wire_for(store.terms)
         self._terms = store.terms.to_dict()
         self._waiting: list[tuple[Upload, asyncio.Future[Refusal | None]]] = []
         self._names = encode_labels(store.form.names)
         self._page = Page.of(store.terms, store.form, collector_url="./")
         self._broadcasts: dict[int, Callable[[int], bytes]] = {}
         self._preparing = asyncio.Lock()
+        terms = store.terms
+        self._relaying = Relaying(folder, store, terms) if isinstance(terms, SplitTerms) else None
 
     def app(self) -> Starlette:
         """The web application."""
@@ -54,6 +57,7 @@ class Collector:
             Route(root + "/roster", self._roster),
             Route(root + "/names", self._display_names),
             Route("/", self._front),
+            *(self._relaying.routes(root) if self._relaying else []),
         ]
         handlers = {Refusal: _refuse, sqlite3.Error: _apologize}
         return Starlette(
@@ -64,28 +68,30 @@ class Collector:
         )
 
     async def _front(self, request: Request) -> Response:
+        if self._relaying:
+            return PlainTextResponse("This study's page comes from one of its helpers.", 404)
         if self._store.terms.rounds > 1:
             return PlainTextResponse("This study has two rounds. Join it with hushgraph join.", 404)
         headers = {
             "Content-Security-Policy": f"{self._page.policy}; frame-ancestors 'none'",
             "X-Content-Type-Options": "nosniff",
         }
-        return HTMLResponse(self._page.html, headers=headers | _PRIVATE)
+        return HTMLResponse(self._page.html, headers=headers | PRIVATE)
 
     async def _study(self, request: Request) -> Response:
         position, label = self._caller(request)
         round, received = self._store.open_round(), self._store.received_from(position)
         fields = {"terms": self._terms, "node": label, "round": round, "received": received}
         deadline = self._store.rounds()[-1].deadline
-        return JSONResponse(fields | {"deadline": deadline}, headers=_PRIVATE)
+        return JSONResponse(fields | {"deadline": deadline}, headers=PRIVATE)
 
     async def _roster(self, request: Request) -> Response:
         self._caller(request)
-        return _binary(self._store.roster)
+        return binary(self._store.roster)
 
     async def _display_names(self, request: Request) -> Response:
         self._caller(request)
-        return _binary(self._names)
+        return binary(self._names)
 
     async def _briefing(self, request: Request) -> Response:
         position, _ = self._caller(request)
@@ -97,12 +103,12 @@ class Collector:
         async with self._preparing:
             if round not in self._broadcasts:
                 self._broadcasts[round] = await asyncio.to_thread(self._prepare_broadcasts, round)
-        return _binary(await asyncio.to_thread(self._broadcasts[round], position))
+        return binary(await asyncio.to_thread(self._broadcasts[round], position))
 
     async def _report(self, request: Request) -> Response:
         position, _ = self._caller(request)
         round = self._round(request, first=1)
-        body = await _read_exactly(request, self._protocol.report_size(round, position))
+        body = await read_body(request, self._protocol.report_size(round, position))
         try:
             self._protocol.check(round, position, body)
         except InputError as error:
@@ -142,12 +148,14 @@ class Collector:
     def _prepare_broadcasts(self, round: int) -> Callable[[int], bytes]:
         with Store.open(self._folder) as store:
             earlier = [store.reports(number) for number in range(1, round)]
-            return self._protocol.broadcasts(earlier, Randomness(store.seed))
+            wire = protocol_for(store.terms, store.form.grouping(store.people))
+            return wire.broadcasts(earlier, Randomness(store.seed))
 
     @asynccontextmanager
     async def _running(self, app: Starlette) -> AsyncIterator[None]:
         clock = asyncio.create_task(self._keep_time())
-        yield
+        with self._relaying.computing() if self._relaying else nullcontext():
+            yield
         clock.cancel()
 
     async def _keep_time(self) -> None:
@@ -169,30 +177,6 @@ class _HostedPage(CORSMiddleware):
     def is_allowed_origin(self, origin: str) -> bool:
         url = self._store.page_url()
         return url is not None and origin == origin_of(url)
-
-
-async def _read_exactly(request: Request, size: int) -> bytes:
-    """Read a body of the one right length. One that declares more is not read at all."""
-    message = f"This report must have exactly {size} bytes."
-    if int(request.headers.get("Content-Length", 0)) > size:
-        raise Refusal(413, "too_long", message)
-    body = b""
-    try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                if len(body := body + chunk) > size:
-                    raise Refusal(413, "too_long", message)
-    except (TimeoutError, ClientDisconnect):
-        raise Refusal(
-            408, "unfinished", "The report did not arrive whole. Send it again."
-        ) from None
-    if len(body) < size:
-        raise Refusal(400, "too_short", message)
-    return body
-
-
-def _binary(content: bytes) -> Response:
-    return Response(content, media_type="application/octet-stream", headers=_PRIVATE)
 
 
 async def _refuse(request: Request, refusal: Refusal) -> Response:

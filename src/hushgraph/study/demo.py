@@ -13,10 +13,13 @@ from hushgraph.privacy.guarantee import Amount
 from hushgraph.roster import Roster
 from hushgraph.study.form import Form
 from hushgraph.study.participant import Participant
+from hushgraph.study.split.helper import Helper, init_helper
+from hushgraph.study.split.pins import Pins
 from hushgraph.study.store import Store
 from hushgraph.system.workers import Workers
 
 _ATTEMPTS = 5
+_HELPERS = ("council", "university")
 
 
 def demo_form(roster: Roster) -> Form:
@@ -36,6 +39,7 @@ def participants_of(
     folder: Path,
     max_epsilon: Amount,
     statistic: str = "triangles",
+    pins: Pins | None = None,
 ) -> list[Participant]:
     """Give each node its own contacts, its own invitation and its own state folder."""
     labels = graph.roster.texts
@@ -49,6 +53,8 @@ def participants_of(
             state=folder / str(index),
             max_epsilon=max_epsilon,
             statistic=statistic,
+            helpers=pins.helpers if pins else None,
+            max_contacts=pins.max_contacts if pins else None,
         )
         for index, label in enumerate(labels)
     ]
@@ -65,6 +71,18 @@ def answer_round(participants: Sequence[Participant], label: str, at_once: int =
         raise InputError(f"{participant.status} Check that loopback connections are allowed.")
 
     Workers(at_once).run(answer, participants, label)
+
+
+def demo_helpers(graph: Graph, folder: Path) -> Pins:
+    """Make two helpers, and let everyone name all their contacts."""
+    keys = tuple(str(init_helper(folder / name)) for name in _HELPERS)
+    return Pins(keys, int(graph.degrees.max()))
+
+
+def run_helpers(folder: Path, url: str, max_epsilon: Amount) -> None:
+    """Let both compute with the collector."""
+    helpers = [Helper(folder / name, url, max_epsilon) for name in _HELPERS]
+    Workers(len(helpers)).run(Helper.run, helpers, "Computing")
 
 
 def wait_for_the_last(folder: Path) -> None:

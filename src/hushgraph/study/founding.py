@@ -11,6 +11,7 @@ from pathlib import Path
 from hushgraph.errors import InputError
 from hushgraph.privacy.ledger import Ledger
 from hushgraph.study.form import Form
+from hushgraph.study.split.terms import SplitTerms
 from hushgraph.study.store import FILE, FILE_NAME, Store, read_form, read_settings, upgrade
 from hushgraph.study.terms import Terms
 from hushgraph.system.disks import flush_names, locked, make_private_folder
@@ -102,7 +103,8 @@ def _start(
 
 def _finish(folder: Path, terms: Terms, ledger: Ledger | None) -> None:
     if ledger:
-        ledger.spend_once(terms.id, f"study of {terms.statistic}", terms.cost)
+        protect = terms.protect if isinstance(terms, SplitTerms) else "tie"
+        ledger.spend_once(terms.id, f"study of {terms.statistic}", terms.cost, protect)
     drafts = folder / _DRAFTS
     if (drafts / INVITATIONS).exists():
         (drafts / INVITATIONS).replace(folder / INVITATIONS)
@@ -118,4 +120,7 @@ def _discard(drafts: Path) -> None:
 
 
 def _alike(first: Terms, second: Terms) -> bool:
+    """Are they equal, but for what is drawn anew each time: the id and the collector's key?"""
+    if isinstance(first, SplitTerms) and isinstance(second, SplitTerms):
+        first = replace(first, servers=second.servers[:1] + first.servers[1:])
     return replace(first, id=second.id) == second

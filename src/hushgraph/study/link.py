@@ -20,11 +20,16 @@ from hushgraph.study.terms import WIRE_VERSION
 
 MAX_MESSAGE_BYTES = 16_384
 _SILENCE_SECONDS = 60
+_PIECE = 1 << 18
 _loading = threading.Lock()
 
 
 class CollectorError(InputError):
     """The collector refused a request, or sent what no honest one sends."""
+
+    def __init__(self, message: str, code: object = None, reason: object = None) -> None:
+        super().__init__(message)
+        self.code, self.reason = code, reason
 
 
 class Unreachable(Exception):
@@ -73,24 +78,32 @@ class Link:
 
     def message(self, path: str) -> dict[str, Any]:
         """Download a JSON object."""
-        if not (fields := _as_object(self._exchange("GET", path, MAX_MESSAGE_BYTES))):
+        if not (fields := _as_object(self._exchange(path, MAX_MESSAGE_BYTES))):
             raise CollectorError(f"{self._client.base_url} is not a collector. Check the URL.")
         return fields
 
-    def download(self, path: str, size: int) -> bytes:
-        """Download exactly this many bytes."""
-        if len(content := self._exchange("GET", path, size)) < size:
+    def download(self, path: str, size: int, body: bytes | None = None) -> bytes:
+        """Download exactly this many bytes, which may be the reply to a body."""
+        if len(content := self._exchange(path, size, body)) < size:
             raise CollectorError(f"The collector's {path} is too short. Tell its operator.")
         return content
 
     def upload(self, path: str, body: bytes) -> None:
         """Send bytes, and return once the collector says that it has stored them."""
-        self._exchange("PUT", path, MAX_MESSAGE_BYTES, body)
+        self._exchange(path, MAX_MESSAGE_BYTES, body, 204)
 
-    def _exchange(self, method: str, path: str, limit: int, body: bytes | None = None) -> bytes:
+    def _exchange(
+        self, path: str, limit: int, body: bytes | None = None, success: int = 200
+    ) -> bytes:
+        method = "GET" if body is None else "PUT"
         target, extensions = f"v{WIRE_VERSION}/{path}", {"trace": self._watch}
+        headers = {} if body is None else {"Content-Length": str(len(body))}
+        # httpx copies all that is left of a piece after each write, which is slow for a long one.
+        pieces = body and (body[at : at + _PIECE] for at in range(0, len(body), _PIECE))
         try:
-            with self._client.stream(method, target, content=body, extensions=extensions) as reply:
+            with self._client.stream(
+                method, target, content=pieces, headers=headers, extensions=extensions
+            ) as reply:
                 status = reply.status_code
                 if status >= 500 or status in (408, 429):
                     raise Unreachable(f"it answered {status}")
@@ -109,7 +122,7 @@ class Link:
             raise Unreachable(f"{str(error) or type(error).__name__:.200}") from None
         if self._late:
             raise Unreachable("it took too long")
-        if status == (200 if body is None else 204):
+        if status == success:
             return bytes(content)
         refusal = _as_object(bytes(content))
         if refusal.get("error") == "round_not_open":
@@ -117,7 +130,9 @@ class Link:
         reason = refusal.get("message", reply.reason_phrase)
         raise CollectorError(
             f"The collector answered {status}, {reason!r:.200}. "
-            "Check the URL, the invitation and the state folder."
+            "Check the URL, the invitation and the state folder.",
+            refusal.get("error"),
+            reason,
         )
 
     def _watch(self, event: str, info: dict[str, Any]) -> None:

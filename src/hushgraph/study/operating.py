@@ -21,9 +21,16 @@ from hushgraph.study.form import Form, checked_address
 from hushgraph.study.founding import INVITATIONS, found
 from hushgraph.study.outcome import Outcome
 from hushgraph.study.page import Page
-from hushgraph.study.planning import least_errors
+from hushgraph.study.planning import error_with_helpers, least_errors
 from hushgraph.study.protocols import PROTOCOLS, protocol_for
-from hushgraph.study.store import FILE, Store, write_form
+from hushgraph.study.split import journal
+from hushgraph.study.split.inputs import Groups
+from hushgraph.study.split.keys import PrivateKey
+from hushgraph.study.split.pins import Pins
+from hushgraph.study.split.results import outcome_of
+from hushgraph.study.split.server import require_room
+from hushgraph.study.split.terms import COLLECTOR, SplitTerms
+from hushgraph.study.store import FILE, FILE_NAME, Store, write_form
 from hushgraph.study.terms import INVITATION, Terms, encode_labels, hash_invitation, new_invitation
 from hushgraph.system.disks import locked
 from hushgraph.system.memory import require_memory
@@ -43,6 +50,7 @@ def create_study(
     max_download: int | None = None,
     round_seconds: float | None = None,
     form: Form | None = None,
+    pins: Pins | None = None,
     ledger: Ledger | None = None,
     as_text: Callable[[dict[str, str]], str] | None = None,
 ) -> dict[str, str]:
@@ -57,9 +65,12 @@ def create_study(
         raise InputError("A link means one visit, and so one round. Leave out --rounds or --url.")
     rounds = 1 if form.url else rounds
     content = encode_labels(roster.texts)
+    seed = secrets.token_bytes(32)
     terms = draw_up_terms(
-        content, epsilon, statistic, rounds, max_download, groups=len(set(form.groups))
+        content, epsilon, statistic, rounds, max_download, len(set(form.groups)), pins, seed
     )
+    if isinstance(terms, SplitTerms):
+        require_room(terms, COLLECTOR)
     # The result holds up to four copies of the n²/16 bytes of pair bits.
     require_memory("A study", terms.size, lambda nodes: nodes**2 / 4, "Use a larger machine.")
     invitations: dict[str, str] = {}
@@ -71,12 +82,14 @@ def create_study(
                 file.write(as_text(invitations).encode())
         hashes = map(hash_invitation, invitations.values())
         with FILE.creating(path) as database:
-            row = terms.to_json(), round_seconds, secrets.token_bytes(32), content
+            row = terms.to_json(), round_seconds, seed, content
             database.execute("INSERT INTO study VALUES (?, ?, ?, ?)", row)
             nodes = zip(roster.positions.tolist(), invitations, hashes, strict=True)
             database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", nodes)
             database.execute("INSERT INTO rounds (round, expected) VALUES (1, ?)", [terms.size])
             write_form(database, form)
+            if pins:
+                database.execute(journal.SCHEMA)
 
     found(folder, terms, form, round_seconds, ledger, write)
     return invitations
@@ -89,14 +102,21 @@ def draw_up_terms(
     rounds: int | None = None,
     max_download: int | None = None,
     groups: int = 0,
+    pins: Pins | None = None,
+    seed: bytes = b"",
 ) -> Terms:
-    """Choose what was left open, and refuse a study that can't be run."""
+    """Choose what was left open, and refuse a study that can't be run.
+
+    With helpers, the collector's key comes from the secret ``seed``.
+    """
     statistic, size = statistic_name(statistic, [*CATALOG, "summary", "table"]), roster.count(0)
     if size < 3:
         raise InputError(f"A study needs at least 3 nodes, not {size}. Check the roster.")
     if statistic == "table" and not groups:
         raise InputError("A table needs everyone's group. Give --groups.")
-    if rounds is None:
+    if rounds is None and pins:
+        rounds = 1
+    elif rounds is None:
         wanted = default_rounds(size, exact_epsilon(epsilon), in_a_study=True)
         wanted = 1 if groups else 2 if max_download or statistic == "summary" else wanted
         rounds = wanted if (statistic, wanted) in PROTOCOLS else 3 - wanted
@@ -111,6 +131,10 @@ def draw_up_terms(
         roster_sha256=hashlib.sha256(roster).hexdigest(),
         groups=groups,
     )
+    if pins:
+        servers = [str(PrivateKey(seed).public), *pins.helpers]
+        added = {"max_contacts": pins.max_contacts, "protect": pins.protect, "servers": servers}
+        return SplitTerms.from_dict(asked.to_dict() | added)
     terms = Terms.from_dict(asked.to_dict())
     protocol_for(terms)
     return terms
@@ -122,7 +146,16 @@ def study_status(folder: Path) -> dict[str, Any]:
         store.keep_time(serving=False)
         terms, rounds, round_seconds = store.terms, store.rounds(), store.round_seconds
         missing, errors = store.missing(), least_errors(terms, store.form)
-    finished = rounds[-1].closed_by is not None
+        better, needs_host = (
+            error_with_helpers(terms, store.form),
+            store.form.url and not store.page_url(),
+        )
+    finished = closed = rounds[-1].closed_by is not None
+    split: dict[str, Any] = {"std_error_with_helpers": better} if better else {}
+    if isinstance(terms, SplitTerms):
+        finished = _opened(folder, terms) is not None
+        split = {"max_contacts": terms.max_contacts, "protect": terms.protect}
+        split |= {"helpers": list(terms.servers[1:]), "needs_host": bool(needs_host)}
     return {
         "id": terms.id,
         "statistic": terms.statistic,
@@ -131,11 +164,12 @@ def study_status(folder: Path) -> dict[str, Any]:
         "max_download": terms.max_download,
         "rounds": terms.rounds,
         "round_seconds": round_seconds,
-        "round": None if finished else rounds[-1].round,
+        "round": None if closed else rounds[-1].round,
         "finished": finished,
         "progress": [row._asdict() | {"deadline": _moment(row.deadline)} for row in rounds],
         "missing": missing,
         "least_std_errors": errors,
+        **split,
     }
 
 
@@ -219,7 +253,18 @@ def study_result(folder: Path) -> Outcome:
         roster, form = store.people, store.form
     if not rounds[0]:
         raise InputError("Nobody answered round 1, so there is no result. Create another study.")
+    if isinstance(terms, SplitTerms):
+        if (opened := _opened(folder, terms)) is None:
+            raise InputError(
+                "The helpers have not computed the result yet. Keep `hushgraph study serve` "
+                "running, and ask both to run `hushgraph helper run`."
+            )
+        return outcome_of(terms, Groups.of(form.grouping(roster)), opened, form.title)
     return Outcome.of(terms, rounds, roster, form.grouping(roster), form.title)
+
+
+def _opened(folder: Path, terms: SplitTerms) -> bytes | None:
+    return journal.Journal(FILE, folder / FILE_NAME).lookup(terms)[1]
 
 
 def _check_duration(seconds: float | None) -> None:

@@ -14,6 +14,7 @@ from hushgraph.results.survey import Survey
 from hushgraph.roster import Roster
 from hushgraph.study.protocols import Sent, protocol_for
 from hushgraph.study.scaling import scaled_to_roster
+from hushgraph.study.split.terms import SplitTerms
 from hushgraph.study.terms import Terms
 
 ASSUMPTION = "those who answered are a random sample of the roster"
@@ -32,6 +33,8 @@ class Outcome:
     scaled: Survey | None
     """The counts on the whole roster under the `ASSUMPTION`, if anyone is absent."""
     title: str = ""
+    invalid: int | None = None
+    """With helpers, how many reports failed their checks. They don't count as answers."""
 
     @classmethod
     def of(
@@ -62,6 +65,11 @@ class Outcome:
         who = f"all {size:,} participants"
         if self.answered < size:
             who = f"the {self.answered:,} of {size:,} participants who answered round 1"
+        if isinstance(self.terms, SplitTerms):
+            who = who.replace("answered round 1", "sent a valid report")
+            invalid = f" ({self.invalid:,} more sent an invalid one)" if self.invalid else ""
+            ties = "the mutual ties" + " and nominations" * ("nominations" in self.terms.figures)
+            return f"{ties} among {who}{invalid}"
         lists = f"the contacts named by {who}"
         if statistic in _OF_OWN_LISTS:
             return lists + ", each of which counts as half a tie" * (statistic == "edges")
@@ -81,6 +89,8 @@ class Outcome:
         fields = {"statistic": terms.statistic, **self.result.to_dict(), "rounds": terms.rounds}
         fields |= {"graph": self.scope, "participants": terms.size}
         fields |= {"answered": self.answered, "left": self.left}
+        if isinstance(terms, SplitTerms):
+            fields |= {"invalid": self.invalid, "max_contacts": terms.max_contacts}
         if self.scaled:
             whole = self.scaled.figures.get(terms.statistic, self.scaled)
             fields["scaled"] = {"assumption": self.assumption, **whole.to_dict()}

@@ -16,6 +16,7 @@ from hushgraph.arrays import Bools
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
+from hushgraph.privacy.units import Protect
 from hushgraph.study.link import (
     CollectorError,
     Link,
@@ -24,7 +25,10 @@ from hushgraph.study.link import (
     checked_url,
     trust_for,
 )
-from hushgraph.study.protocols import PROTOCOLS, Wire, known_protocols, protocol_for
+from hushgraph.study.protocols import PROTOCOLS, Wire, known_protocols, wire_for
+from hushgraph.study.split.pins import Pins, require_pinned
+from hushgraph.study.split.reports import SealedRows
+from hushgraph.study.split.terms import read_terms
 from hushgraph.study.state import Membership, State
 from hushgraph.study.terms import INVITATION, Terms
 
@@ -55,6 +59,14 @@ class Participant:
         The most that all studies in that folder may cost together.
     statistic, rounds
         The only protocol to accept. By default that is a triangle count, in one round or two.
+    helpers
+        The lines of two helpers' key.pub files, got from them and never from the collector. The
+        device then joins only a study with these two, and without them only one that has none.
+    max_contacts
+        With helpers, the most that anyone names. Make it a setting of the app, the same for all.
+        A longer list is refused here, and so is a study that allows fewer.
+    protect
+        With helpers, "person" accepts only a study that protects all of a person's ties.
     max_download
         The most bytes of roster and broadcast that this device accepts for a study.
     ca_file
@@ -86,6 +98,9 @@ class Participant:
         max_epsilon: Amount = 1.0,
         statistic: str = "triangles",
         rounds: int | None = None,
+        helpers: Iterable[str] | None = None,
+        max_contacts: int | None = None,
+        protect: Protect = "tie",
         max_download: int = 100_000_000,
         ca_file: str | os.PathLike[str] | None = None,
         timeout: float = 600,
@@ -102,6 +117,12 @@ class Participant:
         self._statistic, self._rounds = statistic, rounds
         self._invitation, self._node = invitation.strip(), str(node)
         self._contacts = set(map(str, neighbors)) - {self._node}
+        self._pins = Pins.checked(helpers, max_contacts, protect)
+        if self._pins and len(self._contacts) > self._pins.max_contacts:
+            raise InputError(
+                f"The list has {len(self._contacts):,} contacts, and max_contacts is "
+                f"{max_contacts:,}. Choose {max_contacts:,} of them. Nothing was sent."
+            )
         self._url = checked_url(url)
         self._trust = trust_for(self._url, None if ca_file is None else Path(ca_file).absolute())
         limit = exact_epsilon(max_epsilon, "max_epsilon", is_limit=True)
@@ -161,11 +182,11 @@ class Participant:
         self.status = f"Reported in round {round}, and waiting for round {round + 1}."
         return False
 
-    def _ask(self, link: Link) -> tuple[Terms, Wire, int, int]:
+    def _ask(self, link: Link) -> tuple[Terms, Wire | SealedRows, int, int]:
         """Get the terms, the protocol, the open round, and how many of our reports it claims."""
         answer = link.message("study")
         with _blaming_the_collector():
-            protocol = protocol_for(terms := Terms.from_dict(answer.get("terms")))
+            protocol = wire_for(terms := read_terms(answer.get("terms")))
             round, received = answer.get("round", -1), answer.get("received", -1)
             if any(type(x) is not int or not 0 <= x <= terms.rounds for x in (round, received)):
                 raise InputError("Its round and its number of reports make no sense.")
@@ -176,7 +197,8 @@ class Participant:
             )
         return terms, protocol, round, received
 
-    def _join(self, link: Link, terms: Terms, protocol: Wire) -> Membership:
+    def _join(self, link: Link, terms: Terms, protocol: Wire | SealedRows) -> Membership:
+        require_pinned(terms, self._pins)
         if terms.statistic != self._statistic or self._rounds not in (None, terms.rounds):
             raise InputError(
                 f"This device is not set to accept a study of {terms.statistic} with rounds="
@@ -203,7 +225,9 @@ class Participant:
         _check_unchanged(member, terms)
         return member
 
-    def _draw(self, link: Link, protocol: Wire, member: Membership, round: int) -> Membership:
+    def _draw(
+        self, link: Link, protocol: Wire | SealedRows, member: Membership, round: int
+    ) -> Membership:
         terms, position = member.terms, member.position
         if member.contacts is None:  # another process has just ended the study
             return member
@@ -252,7 +276,7 @@ def hold_seconds(round: int, position: int) -> float:
 
 
 @contextmanager
-def _fixed_time(protocol: Wire, round: int, position: int) -> Iterator[None]:
+def _fixed_time(protocol: Wire | SealedRows, round: int, position: int) -> Iterator[None]:
     """Stretch the work on the contacts to a public time, or else to a doubling of it."""
     # A rehearsal on made-up input loads the kernels, which could take longer than the hold.
     broadcast = b"\xff" * protocol.broadcast_size(round, position)
@@ -268,7 +292,7 @@ def _fixed_time(protocol: Wire, round: int, position: int) -> Iterator[None]:
 def _check_unchanged(member: Membership | None, terms: Terms) -> None:
     if member and member.terms != terms:
         before, now = member.terms.to_dict(), terms.to_dict()
-        changed = ", ".join(name for name in now if now[name] != before[name])
+        changed = ", ".join(name for name in before | now if now.get(name) != before.get(name))
         raise CollectorError(
             f"The study has changed since this node joined it ({changed}), so nothing was sent. "
             "Check the URL, or tell the study's operator."

@@ -23,15 +23,22 @@ from hushgraph.roster import Roster
 from hushgraph.study.form import Form
 from hushgraph.study.outcome import Outcome
 from hushgraph.study.protocols import Sent, protocol_for
+from hushgraph.study.split.figures import draw_noise, plan_figures
+from hushgraph.study.split.rehearsal import at_most, exact_numbers
+from hushgraph.study.split.results import survey_of, two_draws_error
+from hushgraph.study.split.terms import MAX_PEOPLE, SplitTerms
 from hushgraph.study.terms import Terms
 from hushgraph.system.workers import with_progress
 
 MAX_REHEARSED = 20_000
+USUAL_CONTACTS = 10
 _FIGURES = {"summary": ["edges", "stars", "triangles"], "table": ["edges"]}
 
 
 def least_errors(terms: Terms, form: Form) -> dict[str, float]:
     """Each count's standard error if all answer and nobody has a tie. Ties only add to it."""
+    if isinstance(terms, SplitTerms):
+        return {name: two_draws_error(figure.noise) for name, figure in terms.figures.items()}
     parts: Any = protocol_for(terms).protocol.rounds[-1]
     size, variances = terms.size, {}
     for name in _FIGURES.get(terms.statistic, [terms.statistic]):
@@ -53,6 +60,15 @@ def least_errors(terms: Terms, form: Form) -> dict[str, float]:
         smallest = min(Counter(form.groups).values())
         variances["a cell of the table"] = smallest * parts[-1].noise.variance
     return {name: math.sqrt(variance) for name, variance in variances.items()}
+
+
+def error_with_helpers(terms: Terms, form: Form) -> float | None:
+    """The triangles' error with helpers and `USUAL_CONTACTS`, if the local one is much larger."""
+    if isinstance(terms, SplitTerms) or terms.size > MAX_PEOPLE:
+        return None
+    figures = plan_figures(terms.statistic, terms.epsilon, "tie", USUAL_CONTACTS, terms.groups)
+    error = two_draws_error(figures["triangles"].noise)
+    return error if least_errors(terms, form).get("triangles", 0) > 2 * error + 1 else None
 
 
 @dataclass(frozen=True)
@@ -99,6 +115,12 @@ def rehearse(
         names = _nominations(places[ties[0]], places[ties[1]], terms, behaviour, generator)
         groups = Grouping(grouping.names, grouping.numbers[np.argsort(places)])
         present = generator.permutation(terms.size) < answered
+        if isinstance(terms, SplitTerms):
+            lists = at_most(names, terms.max_contacts, generator)
+            for name, truth, estimate in _opened(terms, lists, present, groups, noise):
+                about = "the roster" if present.all() else "those who answered"
+                found[name, about].append((truth, estimate))
+            continue
         stayed = present & (generator.random(terms.size) >= behaviour.leave)
         rounds = _reports(terms, groups, names, [present, stayed], noise)
         outcome = Outcome.of(terms, rounds, Roster(range(terms.size)), groups)
@@ -134,6 +156,23 @@ def _reports(
             sent[position] = wire.randomize(round, position, tied, broadcast(position), source)
         rounds.append(sent)
     return rounds
+
+
+def _opened(
+    terms: SplitTerms, names: csr_array, among: Bools, grouping: Grouping, noise: InsecureSeed
+) -> Iterator[tuple[str, float, Estimate]]:
+    """As `_compared`, with helpers. Their arithmetic is exact, so only their noise is drawn."""
+    figures, inside = terms.figures, names[among][:, among]
+    exact = exact_numbers(figures, inside, grouping.numbers[among], terms.groups)
+    noisy = exact + sum(draw_noise(figures, noise.next_stream()) for _ in range(2))
+    truth, survey = (survey_of(terms, grouping.names, x.tolist()) for x in (exact, noisy))
+    for name, estimate in survey.figures.items():
+        yield name, truth.figures[name].value, estimate
+    for name in ("table", "mutual_table"):
+        if table := getattr(survey, name):
+            for first, second, cell in table.cells():
+                where = "within a group" if first == second else "across"
+                yield f"{name}, {where}", getattr(truth, name)[first, second].value, cell
 
 
 def _compared(

@@ -38,6 +38,8 @@ from hushgraph.privacy.guarantee import Guarantee, Model
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.roster import Roster
+from hushgraph.study.split.reports import SealedRows
+from hushgraph.study.split.terms import SplitTerms
 from hushgraph.study.terms import Terms
 
 Sent = Mapping[int, bytes]
@@ -87,8 +89,13 @@ def known_protocols() -> str:
     return f"This version can collect {known}."
 
 
+def wire_for(terms: Terms) -> Wire | SealedRows:
+    """How the reports of any study are made, and which bytes the collector takes."""
+    return SealedRows(terms) if isinstance(terms, SplitTerms) else protocol_for(terms)
+
+
 def protocol_for(terms: Terms, grouping: Grouping | None = None) -> Wire:
-    """The protocol that the terms name. Only the collector's side needs the ``grouping``."""
+    """The local protocol that the terms name. Only the collector's side needs the ``grouping``."""
     if (terms.statistic, terms.rounds) not in PROTOCOLS:
         raise InputError(
             f"A study can't collect {terms.statistic} with rounds={terms.rounds}. "

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Cost
 from hushgraph.privacy.ledger import require_affordable
+from hushgraph.study.split.terms import read_terms
 from hushgraph.study.terms import Terms, hash_invitation
 from hushgraph.system.database import FileKind, transaction
 from hushgraph.system.disks import make_private_folder
@@ -158,6 +159,6 @@ class State:
 
 def _terms(text: str) -> Terms:
     try:
-        return Terms.from_dict(json.loads(text))
+        return read_terms(json.loads(text))
     except ValueError:
         raise sqlite3.DatabaseError("it is damaged") from None

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from hushgraph.errors import InputError
 from hushgraph.roster import Roster
 from hushgraph.study.form import Form
+from hushgraph.study.split.terms import read_terms
 from hushgraph.study.terms import Terms, hash_invitation
 from hushgraph.system.database import FileKind, transaction
 
@@ -270,7 +271,7 @@ def read_settings(database: sqlite3.Connection) -> tuple[Terms, float | None, by
     terms, seconds, seed = database.execute(
         "SELECT terms, round_seconds, seed FROM study"
     ).fetchone()
-    return Terms.from_dict(json.loads(terms)), seconds, seed
+    return read_terms(json.loads(terms)), seconds, seed
 
 
 def not_open(round: int) -> Refusal:

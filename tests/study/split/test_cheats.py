@@ -19,7 +19,7 @@ EMPTY = np.zeros_like(NAMED)
 STEPS = [
     *["seeds", "readable", "tags", "", "toss", "row check", "", "row verdicts"],
     *["mutual ties", "paths", "triangles", "stars", "noise"],
-    *["", "tag key", "", "toss", "discrepancy", "", "verdict", "", "result"],
+    *["", "tag key and toss", "discrepancy", "", "verdict", "", "result"],
 ]
 LAST = len(STEPS)
 ONE = np.ones(1, dtype=np.uint64)
@@ -169,9 +169,11 @@ def tampering(change):
     """The collector's relay changes what passes from the first helper to the second."""
 
     def wrap(relay):
-        send = relay.send
+        exchange = relay.exchange
         if relay.server == 1:
-            relay.send = lambda step, to, body: send(step, to, change(step, to, body))
+            relay.exchange = lambda step, messages, sizes: exchange(
+                step, {to: change(step, to, body) for to, body in messages.items()}, sizes
+            )
         return relay
 
     return wrap
@@ -246,22 +248,22 @@ def test_a_second_run_opens_nothing_new(plot, cheat):
     def withholding(step, to, body):
         return b"" if step == LAST else body
 
-    def calling_one_unreadable(step, to, body):
-        return b"\0" + body[1:] if STEPS[step - 1] == "readable" else body
-
     assert plot.run(inputs, cheat, withholding, trio)
     for kind in OTHER_INPUTS.values():
         trio.forget(cheat)
         assert plot.run(kind(inputs), cheat, trio=trio) is None
         assert "The study's terms or reports have changed since its first run." in plot.errors
     trio.forget(cheat)
-    read_share = server.read_share
+    read_shares = server.read_shares
+
+    def hiding_one(terms, reports, at, seeds):
+        rows, readable = read_shares(terms, reports, at, seeds)
+        readable[0] = at != cheat
+        return rows, readable
+
     with pytest.MonkeyPatch.context() as patch:
-        is_hidden = lambda report, at: (report, at) == (inputs.reports[0], cheat)  # noqa: E731
-        patch.setattr(
-            server, "read_share", lambda *x: None if is_hidden(*x[:2]) else read_share(*x)
-        )
-        assert plot.run(inputs, cheat, calling_one_unreadable, trio) is None
+        patch.setattr(server, "read_shares", hiding_one)
+        assert plot.run(inputs, cheat, trio=trio) is None
     assert "This run would count other reports than an earlier one did." in plot.errors
     trio.forget(cheat)
     assert plot.run(inputs, cheat, trio=trio)

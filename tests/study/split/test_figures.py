@@ -99,6 +99,6 @@ def test_a_word_that_equals_the_prime_is_skipped():
 
 def test_mpyc_counts_the_same_triangles(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "benchmarks")
-    named = survey(30, 7)
+    named = survey(30, 8)
     theirs = importlib.import_module("mpyc_triangles").mpyc_count(named, tmp_path)["triangles"]
-    assert Trio(tmp_path).run(inputs_of(named, 7))[0][2] == theirs > 0
+    assert Trio(tmp_path).run(inputs_of(named, 8))[0][2] == theirs > 0

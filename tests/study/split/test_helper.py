@@ -106,7 +106,7 @@ def test_servers_that_are_cut_off_at_the_end_get_the_same_result(tmp_path, monke
 
     def failing(party, shares):
         values = opening(party, shares)
-        if party.channel._step == 21:
+        if party.channel._step == 19:
             opened.add(int(values[0]))
             if party.channel.server in waiting:
                 waiting.remove(party.channel.server)
@@ -130,12 +130,13 @@ def test_a_result_that_no_helper_signed_is_refused(tmp_path, monkeypatch):
 def test_a_stop_reaches_all_and_an_honest_run_can_follow(tmp_path, monkeypatch):
     with answered(tmp_path) as study:
         with monkeypatch.context() as patch:
-            read_share = server.read_share
+            read_shares = server.read_shares
 
-            def wrong(report, at, seeds):
-                return read_share(report, at, seeds) >> np.uint64(at == 0)
+            def wrong(terms, reports, at, seeds):
+                rows, readable = read_shares(terms, reports, at, seeds)
+                return rows >> np.uint64(at == 0), readable
 
-            patch.setattr(server, "read_share", wrong)
+            patch.setattr(server, "read_shares", wrong)
             assert all(isinstance(each, Stopped) for each in both(tmp_path, study.url))
         assert both(tmp_path, study.url)[1].result.value == exact_figures(NAMED)["triangles"][0]
 
@@ -149,6 +150,17 @@ def test_a_collector_that_drops_a_report_gets_no_second_result(tmp_path):
                 "UPDATE rounds SET received = 6"
             )
         assert all("have changed" in str(each) for each in both(tmp_path, study.url))
+
+
+def test_a_study_without_helpers_or_answers_costs_nothing(tmp_path):
+    pins = Pins.checked([str(init_helper(tmp_path / name)) for name in "ab"], 4, "tie")
+    for name, given, cause in [("s", None, "no study with helpers"), ("t", pins, "Nobody")]:
+        with running(tmp_path / name, range(7), rounds=1, pins=given) as study:
+            study.close()
+            with pytest.raises(ValueError, match=cause):
+                Helper(tmp_path / "a", study.url, 1).run()
+    with answered(tmp_path, epsilon=1) as study:
+        assert both(tmp_path, study.url, 1)[0].answered == 7
 
 
 def test_init_again_keeps_the_key(tmp_path):
@@ -254,8 +266,16 @@ def test_unsound_terms_are_refused(changes):
 
 @pytest.mark.parametrize(
     "groups",
-    [b"", b"[[],[]]", b'[["a","a"],[0,1,0]]', b'[["a","b"],[0,1]]', b'[["a","b"],[0,1,2]]']
-    + [b'[["a","b"],[0,1,[0,1]]]', b'[["a","b"],[0,1,-1]]', b'[["a","b","c"],[0,1,2]]'],
+    [
+        b"",
+        b"[[],[]]",
+        b'[["a","a"],[0,1,0]]',
+        b'[["a","b"],[0,1]]',
+        b'[["a","b"],[0,1,2]]',
+        b'[["a","b"],[0,1,[0,1]]]',
+        b'[["a","b"],[0,1,-1]]',
+        b'[["a","b","c"],[0,1,2]]',
+    ],
 )
 def test_unsound_groups_are_refused(groups):
     terms = split_terms(3, 2, statistic="summary", groups=2)

@@ -121,14 +121,15 @@ def test_reports_off_the_roster_or_of_another_length_are_refused(reports):
 
 def crashing(server, at_step):
     def wrap(relay):
-        receive = relay.receive
+        exchange = relay.exchange
 
-        def crash(step, sender, size):
+        def crash(step, messages, sizes):
+            received = exchange(step, messages, sizes)
             if (relay.server, step) == (server, at_step):
                 raise RunOver
-            return receive(step, sender, size)
+            return received
 
-        relay.receive = crash
+        relay.exchange = crash
         return relay
 
     return wrap
@@ -139,7 +140,7 @@ def test_a_run_after_crashes_opens_what_the_first_would_have(tmp_path):
     undisturbed = Trio(tmp_path / "a").run(inputs)
     assert undisturbed != Trio(tmp_path / "b", seed=1).run(inputs)
     trio = Trio(tmp_path / "c", max_epsilon="1/100")
-    for step in range(1, 20):
+    for step in range(1, 18):
         assert all(isinstance(x, RunOver) for x in trio.run(inputs, crashing(step % 3, step)))
     assert trio.run(inputs) == undisturbed
 

@@ -24,10 +24,19 @@ from typing import Any
 from hushgraph.errors import InputError
 from hushgraph.roster import Roster
 from hushgraph.study.form import MAX_TEXT_BYTES, Form, checked_address, origin_of
-from hushgraph.study.protocols import protocol_for
+from hushgraph.study.protocols import wire_for
+from hushgraph.study.split.terms import read_terms
 from hushgraph.study.terms import Terms, encode_labels
 
-SCRIPTS = ("noise.js", "report.js", "link.js", "storage.js", "search.js", "screens.js")
+SCRIPTS = (
+    "noise.js",
+    "report.js",
+    "link.js",
+    "sealing.js",
+    "storage.js",
+    "search.js",
+    "screens.js",
+)
 _PINS = re.compile(r'<script type="application/json" id="pins">(.*?)</script>', re.DOTALL)
 
 
@@ -50,7 +59,7 @@ class Page:
         """Read a page for hosting, and refuse it unless this version writes the very same bytes."""
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             page = cls(json.loads(_PINS.findall(content.decode())[0]))
-            protocol_for(Terms.from_dict(page.pins["terms"]))
+            wire_for(read_terms(page.pins["terms"]))
             checked_address(page.pins["collector"])
             has_texts = all(isinstance(page.pins[name], str) for name in MAX_TEXT_BYTES)
             is_whole = page.pins.keys() == {"collector", "terms", "names_sha256", *MAX_TEXT_BYTES}

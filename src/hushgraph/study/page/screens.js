@@ -5,6 +5,7 @@ const HOLD_MILLISECONDS = 250;
 
 const byId = (id) => document.getElementById(id);
 const pins = JSON.parse(byId("pins").textContent);
+const hasHelpers = Boolean(pins.terms.servers);
 const pressed = (id) => new Promise((resolve) => (byId(id).onclick = resolve));
 const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
@@ -57,6 +58,10 @@ function offerPeople(people, own, picks) {
   }
 
   function toggle(position) {
+    if (!picks[position] && chosen.size >= pins.terms.max_contacts) {
+      byId("found").textContent = `You can pick up to ${pins.terms.max_contacts} people. Remove someone first.`;
+      return;
+    }
     picks[position] ^= 1;
     chosen[picks[position] ? "add" : "delete"](position);
     byId("chosen").replaceChildren(...[...chosen].map((at) => personRow(people[at], "Remove", () => toggle(at))));
@@ -85,7 +90,9 @@ async function ask(link, study, keep) {
   const people = await link.people();
   const own = people.findIndex(({ label }) => label === study.node);
   if (own < 0) throw new Stop("mismatch");
-  const makeReport = prepareReport(pins.terms, own, await link.briefing());
+  const makeReport = hasHelpers
+    ? await prepareSealedReport(pins.terms, own)
+    : prepareReport(pins.terms, own, await link.briefing());
   const picks = new Uint8Array(people.length);
   offerPeople(people, own, picks);
   fill("who", people[own].name === study.node ? study.node : `${people[own].name} (${study.node})`);
@@ -98,7 +105,7 @@ async function ask(link, study, keep) {
   show("pick");
   const started = (await pressed("send")).timeStamp;
 
-  const made = makeReport(picks);
+  const made = await makeReport(picks);
   const report = await keep(made);
   byId("earlier").hidden = report === made;
   let hold = HOLD_MILLISECONDS;
@@ -138,6 +145,11 @@ if (pins.title) document.title = pins.title;
 if (pins.consent) byId("start").textContent = "I agree. Start";
 byId(pins.collector === "./" ? "from-collector" : "from-host").hidden = false;
 fill("host", location.host);
+for (const element of document.querySelectorAll("[data-only]")) {
+  const kinds = hasHelpers ? ["helpers", pins.terms.protect] : ["local", "tie"];
+  if (!kinds.includes(element.dataset.only)) element.remove();
+}
+if (hasHelpers) fill("most", pins.terms.max_contacts.toLocaleString("en"));
 explainEpsilon();
 onhashchange = () => location.reload();
 visit().then(show, (error) => show(error instanceof Stop ? error.message : "broken"));

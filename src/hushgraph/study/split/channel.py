@@ -29,11 +29,10 @@ class Relay(Protocol):
     def meet(self, hello: bytes) -> Sequence[bytes]:
         """Wait for the others, and return all three hellos."""
 
-    def send(self, step: int, recipient: int, message: bytes) -> None:
-        """Hand over a message."""
-
-    def receive(self, step: int, sender: int, size: int) -> bytes:
-        """Wait for a message that should have this size."""
+    def exchange(
+        self, step: int, messages: Mapping[int, bytes], sizes: Mapping[int, int]
+    ) -> dict[int, bytes]:
+        """Send to both others, and wait for their messages, which should have these sizes."""
 
 
 class SecureChannel:
@@ -69,10 +68,14 @@ class SecureChannel:
     def exchange(self, messages: Mapping[int, bytes], sizes: Mapping[int, int]) -> dict[int, bytes]:
         """Send to both others, and wait for both. Any message that is not listed is empty."""
         self._step += 1
-        for peer, cipher in self._outgoing.items():
-            sealed = cipher.encrypt(self._nonce, messages.get(peer, b""), self._view)
-            self._relay.send(self._step, peer, sealed)
-        return {peer: self._receive(peer, sizes.get(peer, 0)) for peer in self._incoming}
+        sealed = {
+            peer: cipher.encrypt(self._nonce, messages.get(peer, b""), self._view)
+            for peer, cipher in self._outgoing.items()
+        }
+        expected = {peer: sizes.get(peer, 0) + TAG_BYTES for peer in self._incoming}
+        received = self._relay.exchange(self._step, sealed, expected)
+        del sealed
+        return {peer: self._open(peer, received.pop(peer), expected[peer]) for peer in expected}
 
     def witness(self, value: bytes) -> None:
         """Make later steps fail unless the others have seen the same public value."""
@@ -82,10 +85,9 @@ class SecureChannel:
     def _nonce(self) -> bytes:
         return self._step.to_bytes(12, "little")
 
-    def _receive(self, peer: int, size: int) -> bytes:
-        sealed = self._relay.receive(self._step, peer, size + TAG_BYTES)
+    def _open(self, peer: int, sealed: bytes, size: int) -> bytes:
         try:
-            if len(sealed) == size + TAG_BYTES:
+            if len(sealed) == size:
                 return self._incoming[peer].decrypt(self._nonce, sealed, self._view)
         except InvalidTag:
             pass

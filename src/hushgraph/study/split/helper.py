@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from hushgraph.errors import InputError
+from hushgraph.errors import InputError, printable
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.units import check_protect
@@ -92,10 +92,7 @@ class Helper:
 
     def run(self) -> Outcome:
         """Wait for the study to close and for the other helper, compute, and return the result."""
-        with self._linked("none") as link:
-            terms = SplitTerms.from_dict(
-                self._patience.ask(link.message, "helper/terms").get("terms")
-            )
+        terms = self._terms()
         self._accept(terms)
         with (
             locked(self._path),
@@ -107,6 +104,16 @@ class Helper:
             self._patience.ask(link.upload, "helper/result", signed)
         return outcome_of(terms, inputs.groups, result)
 
+    def _terms(self) -> SplitTerms:
+        with self._linked("none") as link:
+            try:
+                offer = self._patience.ask(link.message, "helper/terms")
+            except CollectorError as error:
+                if error.reason is None:
+                    raise
+                raise InputError(f"{self._url} has no study with helpers. Check the URL.") from None
+        return SplitTerms.from_dict(offer.get("terms"))
+
     def _accept(self, terms: SplitTerms) -> None:
         if self._key.public not in [terms.keys[helper] for helper in HELPERS]:
             raise InputError(
@@ -117,7 +124,7 @@ class Helper:
         other = terms.servers[3 - terms.keys.index(self._key.public)]
         self._patience.say(f"The study: {terms}.\nThe other helper's key: {other}")
         self._journal.check_budget(terms)
-        server.require_room(terms)
+        server.require_room(terms, HELPERS[0])
 
     def _download(self, link: Link, terms: SplitTerms) -> Inputs:
         def status() -> tuple[int, int]:
@@ -130,6 +137,8 @@ class Helper:
             return count, min(length, MAX_GROUPS_BYTES)
 
         count, length = self._patience.ask(status, waiting="Waiting for the study to close.")
+        if count < 1:
+            raise InputError("Nobody answered, so there is nothing to compute. Nothing was spent.")
         self._patience.say(f"It has closed, with {count:,} reports.")
         groups = Groups.decode(self._patience.ask(link.download, "helper/groups", length), terms)
         content = self._patience.ask(
@@ -153,7 +162,7 @@ class Helper:
             except RunOver:
                 self._patience.say("Another server has left the run. Starting again.")
                 time.sleep(0.1)
-            except Stopped:
+            except InputError:
                 relay.stop()
                 raise
 
@@ -188,22 +197,25 @@ class _Patience:
 
     def ask(self, request: Callable[..., Answer], *arguments: object, waiting: str = "") -> Answer:
         """Repeat a request until it has its answer, or the network has been down for too long."""
-        started = reached = time.monotonic()
+        started, failing_since = time.monotonic(), None
         while True:
             asked = time.monotonic()
             try:
                 return request(*arguments)
             except Unreachable as error:
                 news = f"Can't reach the collector at {self.url}: {error}."
-                if time.monotonic() - reached >= self.seconds:
+                failing_since = failing_since or time.monotonic()
+                if time.monotonic() - failing_since >= self.seconds:
                     raise InputError(f"{news} Check the URL, and run this again.") from None
                 self.say(f"{news} Trying again.")
             except CollectorError as error:
                 if error.code == "run_over":
                     raise RunOver from None
+                if error.code in ("stopped", "different_result"):
+                    raise Stopped(printable(f"{error.reason!s:.200}")) from None
                 if error.code != "not_yet":
                     raise
-                reached = time.monotonic()
+                failing_since = None
                 self.say(waiting)
             pause = min(0.1 + (asked - started) / 10, _LONGEST_PAUSE_SECONDS if waiting else 2)
             time.sleep(max(asked + pause - time.monotonic(), 0))
@@ -229,11 +241,24 @@ class _LinkedRelay:
         self.patience.say("Computing.")
         return [hellos[start : start + HELLO_BYTES] for start in range(0, len(hellos), HELLO_BYTES)]
 
-    def send(self, step: int, recipient: int, message: bytes) -> None:
-        self.patience.ask(self.link.upload, f"{self.run}/{step}/{recipient}", message)
+    def exchange(
+        self, step: int, messages: Mapping[int, bytes], sizes: Mapping[int, int]
+    ) -> dict[int, bytes]:
+        (first, second), size, is_sent = sorted(messages), sum(sizes.values()), False
 
-    def receive(self, step: int, sender: int, size: int) -> bytes:
-        return self.patience.ask(self.link.download, f"{self.run}/{step}/{sender}", size)
+        def request() -> bytes:
+            nonlocal is_sent
+            if is_sent:
+                return self.link.download(f"{self.run}/{step}", size)
+            try:
+                path = f"{self.run}/{step}/{len(messages[first])}"
+                return self.link.download(path, size, messages[first] + messages[second])
+            except CollectorError:
+                is_sent = True  # it has answered, and the others' messages may still come
+                raise
+
+        both = self.patience.ask(request)
+        return {first: both[: sizes[first]], second: both[sizes[first] :]}
 
     def stop(self) -> None:
         """Tell the others not to wait, if they can be reached."""

@@ -7,6 +7,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.study.bodies import PRIVATE, binary, read_body
 from hushgraph.study.split import server
-from hushgraph.study.split.channel import HELLO_BYTES, TAG_BYTES, RunOver
+from hushgraph.study.split.channel import HELLO_BYTES, RunOver
 from hushgraph.study.split.helper import access_statement, result_statement
 from hushgraph.study.split.inputs import Groups, Inputs, encode_reports
 from hushgraph.study.split.journal import Journal
@@ -40,9 +41,8 @@ class Relaying:
         self._folder, self._store, self._terms = folder, store, terms
         self._groups = Groups.of(store.form.grouping(store.people))
         self._journal, self._board = Journal(FILE, folder / FILE_NAME), Switchboard()
-        self._key = PrivateKey(store.seed)
-        self._longest_message = 8 * terms.size * terms.row_length + result_size(terms) + TAG_BYTES
-        self._longest_message += 32 * terms.size
+        self._key, self._signer = PrivateKey(store.seed), lru_cache(16)(self._find_signer)
+        self._longest_step = 8 * terms.size * terms.row_length + 2 * result_size(terms) + 1000
 
     def routes(self, root: str) -> list[Route]:
         """The helpers' requests."""
@@ -56,8 +56,8 @@ class Relaying:
             Route(root + "/helper/result", self._take_result, methods=["PUT"]),
             Route(run, self._meet),
             Route(run + "/stop", self._stop, methods=["PUT"]),
-            Route(run + "/{step:int}/{peer:int}", self._receive),
-            Route(run + "/{step:int}/{peer:int}", self._send, methods=["PUT"]),
+            Route(run + "/{step:int}", self._receive),
+            Route(run + "/{step:int}/{split:int}", self._send, methods=["PUT"]),
         ]
 
     @contextmanager
@@ -128,40 +128,47 @@ class Relaying:
         return binary(b"".join(await _waiting(self._board.meet, *self._in_run(request))))
 
     async def _receive(self, request: Request) -> Response:
-        return binary(await _waiting(self._board.receive, *self._in_step(request)))
+        return await self._reply(*self._in_run(request), request.path_params["step"])
 
     async def _send(self, request: Request) -> Response:
-        place = self._in_step(request)
-        message = await read_body(request, self._longest_message, least=0, seconds=86_400)
+        helper, hello = self._in_run(request)
+        step, split = request.path_params["step"], request.path_params["split"]
+        both = await read_body(request, self._longest_step, least=0, seconds=86_400)
+        messages = dict(zip(others(helper), (both[:split], both[split:]), strict=True))
+        del both
         with _refusing():
-            self._board.send(*place, message)
-        return Response(status_code=204)
+            self._board.send(helper, hello, step, messages)
+        return await self._reply(helper, hello, step)
+
+    async def _reply(self, helper: int, hello: bytes, step: int) -> Response:
+        if step < 1:
+            raise Refusal(404, "no_such_run", "A run's steps count from 1.")
+        received = await _waiting(self._board.receive, helper, hello, step)
+        return binary(b"".join(received.values()))
 
     async def _stop(self, request: Request) -> Response:
         self._board.stop(*self._in_run(request))
         return Response(status_code=204)
 
     def _helper(self, request: Request, once_closed: bool = True) -> int:
-        token = _from_hex(request.headers.get("Authorization", "").rpartition(" ")[2])
-        for helper in HELPERS:
-            if self._terms.keys[helper].has_signed(access_statement(self._terms), token):
-                if once_closed and self._store.open_round():
-                    raise _not_yet()
-                return helper
-        raise Refusal(401, "wrong_helper", "This is not a helper of this study.")
+        token = request.headers.get("Authorization", "").rpartition(" ")[2]
+        if (helper := self._signer(token)) is None:
+            raise Refusal(401, "wrong_helper", "This is not a helper of this study.")
+        if once_closed and self._store.open_round():
+            raise _not_yet()
+        return helper
+
+    def _find_signer(self, token: str) -> int | None:
+        statement, keys = access_statement(self._terms), self._terms.keys
+        return next(
+            (at for at in HELPERS if keys[at].has_signed(statement, _from_hex(token))), None
+        )
 
     def _in_run(self, request: Request) -> tuple[int, bytes]:
         helper, hello = self._helper(request), _from_hex(request.path_params["hello"])
         if len(hello) != HELLO_BYTES:
             raise Refusal(404, "no_such_run", "A run is named by its hello.")
         return helper, hello
-
-    def _in_step(self, request: Request) -> tuple[int, bytes, int, int]:
-        helper, hello = self._in_run(request)
-        step, peer = request.path_params["step"], request.path_params["peer"]
-        if peer not in others(helper) or step < 1:
-            raise Refusal(404, "no_such_run", "A run has no such message.")
-        return helper, hello, step, peer
 
 
 async def _waiting(wait: Callable[..., Any], *arguments: object) -> Any:

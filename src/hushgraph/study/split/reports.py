@@ -5,16 +5,17 @@ from __future__ import annotations
 import hashlib
 import hmac
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from hushgraph.arrays import Bools, Words
 from hushgraph.kernels import modular
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.study.split.keys import SEAL_BYTES, PrivateKey
-from hushgraph.study.split.shares import SERVERS, from_bytes, share_of_sum, to_bytes, uniform
+from hushgraph.study.split.shares import SERVERS, from_bytes, others, share_of_sum, to_bytes
 from hushgraph.study.split.terms import COLLECTOR, HELPERS, SplitTerms
 
 SEED_BYTES = 32
@@ -74,7 +75,7 @@ def seal_row(terms: SplitTerms, position: int, row: Words, source: Randomness) -
     """
     seeds = [source.bytes(SEED_BYTES).tobytes() for _ in SERVERS]
     for seed in seeds:
-        row = modular.subtract(row, uniform(Randomness(seed), len(row)))
+        row = modular.subtract(row, _mask(seed, len(row)))
     public = b"".join(map(_commitment, seeds)) + to_bytes(row)
     return public + b"".join(
         terms.keys[helper].seal(
@@ -94,13 +95,27 @@ def unseal_seeds(
     return {COLLECTOR: seeds[:SEED_BYTES], 3 - helper: seeds[SEED_BYTES:]}
 
 
-def read_share(report: bytes, server: int, seeds: Mapping[int, bytes]) -> Words | None:
-    """A server's share of a report's row, or None if its seeds are not the report's."""
-    if any(_commitment(seed) != report[32 * at : 32 * at + 32] for at, seed in seeds.items()):
-        return None
-    masked = from_bytes(report[_COMMITMENTS_BYTES : -2 * _PART_BYTES])
-    masks = {at: uniform(Randomness(seed), len(masked)) for at, seed in seeds.items()}
-    return modular.add(masked, share_of_sum(server, masks))
+def read_shares(
+    terms: SplitTerms, reports: Sequence[bytes], server: int, seeds: Sequence[Mapping[int, bytes]]
+) -> tuple[Words, Bools]:
+    """A server's shares of the reports' rows, and for which its seeds are the committed ones."""
+    shape, readable = (len(reports), terms.row_length), np.ones(len(reports), dtype=bool)
+    masks = {other: np.empty(shape, dtype=np.uint64) for other in others(server)}
+    for row, (report, own) in enumerate(zip(reports, seeds, strict=True)):
+        for other, seed in own.items():
+            masks[other][row] = _mask(seed, terms.row_length)
+            if _commitment(seed) != report[32 * other : 32 * other + 32]:
+                readable[row] = False
+    masked = b"".join(report[_COMMITMENTS_BYTES : -2 * _PART_BYTES] for report in reports)
+    return modular.add(from_bytes(masked).reshape(shape), share_of_sum(server, masks)), readable
+
+
+def _mask(seed: bytes, length: int, attempt: int = 0) -> Words:
+    """Uniform elements. For so short a keystream, GCM starts ten times as fast as plain CTR."""
+    cipher = AESGCM(hmac.digest(seed, b"mask", "sha256"))
+    stream = cipher.encrypt(attempt.to_bytes(12, "little"), bytes(8 * length), None)
+    mask = np.frombuffer(stream, "<u8", length) & np.uint64(modular.PRIME)
+    return mask if mask.max() < modular.PRIME else _mask(seed, length, attempt + 1)
 
 
 def _commitment(seed: bytes) -> bytes:

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Ints, Words
+from hushgraph.arrays import Ints, Words
 from hushgraph.kernels import modular
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.study.split.channel import Relay, SecureChannel
@@ -15,7 +15,7 @@ from hushgraph.study.split.figures import draw_noise
 from hushgraph.study.split.inputs import Inputs
 from hushgraph.study.split.journal import Journal
 from hushgraph.study.split.keys import PrivateKey
-from hushgraph.study.split.reports import SEED_BYTES, read_share, unseal_seeds
+from hushgraph.study.split.reports import SEED_BYTES, read_shares, unseal_seeds
 from hushgraph.study.split.shares import Channel, Party, Stopped, from_bytes, others, to_bytes
 from hushgraph.study.split.terms import COLLECTOR, HELPERS, SplitTerms
 from hushgraph.system.memory import require_memory
@@ -23,12 +23,14 @@ from hushgraph.system.memory import require_memory
 _DRAW_SECONDS = 0.02
 
 
-def require_room(terms: SplitTerms) -> None:
-    """Refuse a study that this machine can't compute."""
+def require_room(terms: SplitTerms, server: int) -> None:
+    """Refuse a study that this machine can't compute. The collector also holds what it relays."""
     require_memory(
         "A study with helpers",
         terms.size,
-        lambda people: 112 * people * (people + terms.max_contacts),
+        lambda people: (
+            (180 if server == COLLECTOR else 120) * people * (people + terms.max_contacts)
+        ),
         "Use a larger machine.",
     )
 
@@ -72,12 +74,9 @@ def run(
 def _readable_rows(inputs: Inputs, key: PrivateKey, channel: Channel) -> tuple[Ints, Words]:
     """The positions whose reports all three say they can read, and our shares of their rows."""
     positions = np.array(sorted(inputs.reports), dtype=np.int64)
-    rows = np.empty((len(positions), inputs.terms.row_length), dtype=np.uint64)
-    readable: Bools = np.zeros(len(positions), dtype=bool)
-    for at, seeds in enumerate(_seeds(inputs, positions.tolist(), key, channel)):
-        share = read_share(inputs.reports[positions[at]], channel.server, seeds)
-        if share is not None:
-            rows[at], readable[at] = share, True
+    seeds = _seeds(inputs, positions.tolist(), key, channel)
+    reports = [inputs.reports[position] for position in positions.tolist()]
+    rows, readable = read_shares(inputs.terms, reports, channel.server, seeds)
     peers = others(channel.server)
     told = channel.exchange(
         dict.fromkeys(peers, readable.tobytes()), dict.fromkeys(peers, len(rows))

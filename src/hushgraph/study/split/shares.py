@@ -43,8 +43,8 @@ class Channel(Protocol):
     """One server's private and authentic lines to the other two, for one run."""
 
     server: int
-    random_streams: Mapping[int, Randomness]
-    resharing_streams: Mapping[int, Randomness]
+    random_streams: dict[int, Randomness]
+    resharing_streams: dict[int, Randomness]
     """Like ``random_streams``, one in common with each other server."""
 
     def exchange(self, messages: Mapping[int, bytes], sizes: Mapping[int, int]) -> dict[int, bytes]:
@@ -143,11 +143,12 @@ class Party:
 
     def toss(self) -> Randomness:
         """A public stream that nobody could foresee."""
-        return Randomness(hashlib.sha256(to_bytes(self.open(self.random(4)))).digest())
+        return _stream_from(self.open(self.random(4)))
 
     def verify(self) -> None:
         """Stop unless every product was right. It opens the tags' key, so none may follow."""
-        tag_key, coefficients = int(self.open(self._tag_key)[0]), self.toss()
+        opened = self.open(np.concatenate([self._tag_key, self.random(4)]))
+        tag_key, coefficients = int(opened[0]), _stream_from(opened[1:])
         del self._tag_key
         sums = np.zeros(2, dtype=np.uint64)
         while self._checked:
@@ -161,6 +162,10 @@ class Party:
     def _reshare(self, products: Words) -> Words:
         """From products of shares, which lie on a parabola, to shares on a line."""
         return self.share_sum(products, _LAGRANGE[self._server])
+
+
+def _stream_from(elements: Words) -> Randomness:
+    return Randomness(hashlib.sha256(to_bytes(elements)).digest())
 
 
 def to_bytes(elements: Words) -> bytes:

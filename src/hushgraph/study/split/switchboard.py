@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from hushgraph.study.split.channel import NAMES, RunOver
-from hushgraph.study.split.shares import SERVERS, Stopped
+from hushgraph.study.split.shares import SERVERS, Stopped, others
 from hushgraph.study.split.terms import HELPERS
 
 
@@ -20,7 +20,7 @@ class Switchboard:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._hellos: dict[int, bytes] = {}
-        self._messages: dict[tuple[int, int, int], tuple[int, bytes]] = {}
+        self._messages: dict[tuple[int, int], tuple[int, Mapping[int, bytes]]] = {}
         self._stopped_by: int | None = None
         self._closed = False
 
@@ -36,25 +36,26 @@ class Switchboard:
                 return [self._hellos[each] for each in SERVERS]
             return None
 
-    def send(self, server: int, hello: bytes, step: int, recipient: int, message: bytes) -> None:
-        """Keep a message. No server is ever two steps ahead, so two places a line are enough."""
+    def send(self, server: int, hello: bytes, step: int, messages: Mapping[int, bytes]) -> None:
+        """Keep a step's messages. No server is ever two steps ahead, so two places are enough."""
         with self._changed:
             self._wait(server, hello, lambda: True, 0)
-            place = server, recipient, step % 2
-            if step > self._messages.get(place, (0,))[0]:  # a retry may arrive late
-                self._messages[place] = step, message
+            if step > self._messages.get((server, step % 2), (0,))[0]:  # a retry may arrive late
+                self._messages[server, step % 2] = step, messages
             self._changed.notify_all()
 
     def receive(
-        self, server: int, hello: bytes, step: int, sender: int, seconds: float | None
-    ) -> bytes | None:
-        """Wait for a message."""
-        place = sender, server, step % 2
+        self, server: int, hello: bytes, step: int, seconds: float | None
+    ) -> dict[int, bytes] | None:
+        """Wait for a step's messages from both others."""
+        peers = others(server)
+
+        def have_sent() -> bool:
+            return all(self._messages.get((peer, step % 2), (0,))[0] == step for peer in peers)
+
         with self._changed:
-            if self._wait(
-                server, hello, lambda: self._messages.get(place, (0,))[0] == step, seconds
-            ):
-                return self._messages[place][1]
+            if self._wait(server, hello, have_sent, seconds):
+                return {peer: self._messages[peer, step % 2][1][server] for peer in peers}
             return None
 
     def stop(self, server: int, hello: bytes) -> None:
@@ -108,11 +109,11 @@ class DirectRelay:
         self.hello = hello
         return self.board.meet(self.server, hello, None) or []
 
-    def send(self, step: int, recipient: int, message: bytes) -> None:
-        self.board.send(self.server, self.hello, step, recipient, message)
-
-    def receive(self, step: int, sender: int, size: int) -> bytes:
-        return self.board.receive(self.server, self.hello, step, sender, None) or b""
+    def exchange(
+        self, step: int, messages: Mapping[int, bytes], sizes: Mapping[int, int]
+    ) -> dict[int, bytes]:
+        self.board.send(self.server, self.hello, step, messages)
+        return self.board.receive(self.server, self.hello, step, None) or {}
 
     def stop(self) -> None:
         self.board.stop(self.server, self.hello)

@@ -56,7 +56,8 @@ class SplitTerms(Terms):
         keys = [PublicKey.parse(text) for text in servers]
         if len({half for key in keys for half in (key.sealing, key.signing)}) < 6:
             raise InputError("The collector and each helper must have keys of their own.")
-        texts = tuple(map(str, keys))
+        if (texts := tuple(map(str, keys))) != tuple(servers):
+            raise InputError("A key in the study's terms has spaces around it.")
         terms = cls(**vars(usual), max_contacts=max_contacts, protect=protect, servers=texts)
         terms.figures  # noqa: B018  (it refuses noise that can't be drawn)
         return terms
