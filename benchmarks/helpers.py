@@ -9,9 +9,10 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from fractions import Fraction
+from multiprocessing import get_context
 from pathlib import Path
 
 import httpx
@@ -95,25 +96,30 @@ def accuracy(folder: Path) -> None:
         print(f"{name}: RMSE {rmse:.1f}, {rmse / truth:.1%} of {truth}; bias {each.mean():+.2f}")
 
 
+def _timed_helper(folder: Path, url: str) -> tuple[float, float]:
+    with threads(1):
+        started = time.process_time()
+        value = Helper(folder, url, 10**9).run().result.value
+        return value, time.process_time() - started
+
+
 def speed(folder: Path) -> None:
-    """Each server's CPU time for 400 people, over loopback, from the closed study to the result."""
+    """Each server's CPU time for 400 people, in three processes, from the close to the result."""
     named, helpers, collector = ties_of(hg.lookalike(400, 10, 0.4)), [], []
-
-    def timed(helper: Helper) -> float:
-        started = time.thread_time()
-        assert helper.run().result.value == truth
-        return time.thread_time() - started
-
-    truth = triangles(named)
-    for repeat in range(8):  # the first loads the kernels
-        founded(own := folder / str(repeat), named, 10**9)
-        filled(own, named)
-        with Server(own / "study").in_background() as url, ThreadPoolExecutor(2) as pool:
-            httpx.get(url, verify=trust_for(httpx.URL(url), None), trust_env=False)  # it is up
-            started = time.process_time()
-            both = list(pool.map(timed, [Helper(own / name, url, 10**9) for name in "ab"]))
-            collector.append(time.process_time() - started - sum(both))
-            helpers.append(max(both))
+    truth, spawning = triangles(named), get_context("spawn")
+    with ProcessPoolExecutor(1, spawning) as first, ProcessPoolExecutor(1, spawning) as second:
+        for repeat in range(12):  # the first loads the kernels
+            founded(own := folder / str(repeat), named, 10**9)
+            filled(own, named)
+            with Server(own / "study").in_background() as url:
+                httpx.get(url, verify=trust_for(httpx.URL(url), None), trust_env=False)  # it is up
+                started = time.process_time()
+                both = [first.submit(_timed_helper, own / "a", url)]
+                both.append(second.submit(_timed_helper, own / "b", url))
+                values, seconds = zip(*(each.result() for each in both), strict=True)
+                collector.append(time.process_time() - started)
+            helpers.append(max(seconds))
+            assert values == (truth, truth)
     peer = mpyc_count(named, folder)
     assert peer["triangles"] == truth
     print(f"400 people: MPyC takes {peer['seconds']:.2f} s a party")
