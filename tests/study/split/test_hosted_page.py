@@ -72,10 +72,12 @@ def test_browsers_and_python_give_the_exact_result(phones, cli, tmp_path):  # no
             form = Form(url=study.url + "/")
             store._database.execute("UPDATE form SET content = ?", [form.to_json()])
         host_page(study.folder, url := f"{host}/join.html", page := site / "join.html")
+        (roster := tmp_path / "staff.txt").write_text("\n".join(LISTS))
+        check = "study", "check-page", page, "--nodes", roster
         a, b, c = (["--helper", tmp_path / name / "key.pub"] for name in "abc")
-        assert "who name up to 2 each" in cli("study", "check-page", page, *b, *a).out
-        assert "don't host it" in cli("study", "check-page", page, *a, *c).err
-        assert "give --helper" in cli("study", "check-page", page).err
+        assert "who name up to 2 each" in cli(*check, *b, *a).out
+        assert "don't host it" in cli(*check, *a, *c).err
+        assert "give --helper" in cli(*check).err
         assert page.stat().st_size < 60_000
 
         phone = phones()
