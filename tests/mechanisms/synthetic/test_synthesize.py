@@ -1,4 +1,5 @@
 import json
+import pickle
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -127,6 +128,36 @@ def test_made_up_labels_say_nothing_of_the_real_ones():
     for values in (made.ties.degrees, [group == "a" for group in made.groups.values()]):
         for telling in (GRAPH.degrees, np.arange(600)):
             assert abs(np.corrcoef(values, telling)[0, 1]) < 0.2
+
+
+def test_a_pickled_result_does_not_hold_the_generator_that_shuffled(monkeypatch):
+    used = []
+
+    class Watched(np.random.Generator):
+        def permutation(self, size):
+            if np.array_equal(size, GRAPH.size):
+                used.append(self.bit_generator.state["state"]["inc"])  # it names the stream
+            return super().permutation(size)
+
+    monkeypatch.setattr(np.random, "default_rng", lambda seed: Watched(np.random.PCG64(seed)))
+    made = synthesize(groups=GROUPS)
+    stored = pickle.loads(pickle.dumps(made))
+    assert used
+    assert stored._source.random.bit_generator.state["state"]["inc"] not in used
+    assert (stored.sample().to_scipy() != made.sample().to_scipy()).nnz == 0
+
+
+@pytest.mark.parametrize("groups", [None, dict(enumerate(BLOCKS % 2))])
+def test_the_caps_on_a_person_are_named(groups):
+    graph = planted(inside=0.03, between=0.005)[0]
+    made = synthesize(graph, epsilon=3, protect="person", groups=groups, max_degree=50)
+    cells = [50, 50] if groups else None
+    caps = {"ties": 50, "triangles": 1225, "degrees": 50, "ties_between_groups": cells}
+    assert json.loads(json.dumps(made.to_dict()))["caps"] == caps
+    for text in (" ".join(str(made).split()), made._repr_html_()):
+        assert "50 ties, 1,225 triangles, and 50 ties in the degree distribution" in text
+        assert ("between two, the cap is 50 ties" in text) == bool(groups)
+    assert "caps" not in synthesize(graph).to_dict()
 
 
 def test_a_sample_is_free_and_is_another_graph_on_the_same_nodes():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hushgraph.arrays import Floats, Ints
@@ -25,6 +25,25 @@ class WeightCounts(NamedTuple):
     deviation: float
 
 
+@dataclass(frozen=True)
+class Inferred(Estimate):
+    """A figure that is partly extrapolated. Its error is that of a usual graph."""
+
+    doubt: float = field(kw_only=True)
+    """The further error in an unusual graph. Intervals allow for it. The fit does not, since it
+    would then pull every graph toward the usual values."""
+
+
+class Caps(NamedTuple):
+    """The most that one person counts for in each measurement."""
+
+    ties: float
+    triangles: float
+    degrees: float
+    ties_between_groups: tuple[float, float] | None
+    """The least and the greatest of the caps of the table's cells."""
+
+
 @dataclass(frozen=True, eq=False)
 class Measurements:
     """What was bought. A figure that was not measured is None."""
@@ -41,9 +60,10 @@ class Measurements:
     sweep_epsilon: float = 0
     """What the communities were found with. It is 0 if the blocks are public."""
     node_degrees: NoisyCounts | None = None
-    clustering: Estimate | None = None
-    assortativity: Estimate | None = None
+    clustering: Inferred | None = None
+    assortativity: Inferred | None = None
     weights: WeightCounts | None = None
+    caps: Caps | None = None
 
     @property
     def has_groups(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.synthetic import counts
+from hushgraph.mechanisms.synthetic import counts, doubts
 from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
 from hushgraph.mechanisms.synthetic.degree_sequence import (
     degree_cuts,
@@ -18,7 +18,12 @@ from hushgraph.mechanisms.synthetic.degree_sequence import (
     sequence_from_sums,
 )
 from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs, two_stars
-from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts, WeightCounts
+from hushgraph.mechanisms.synthetic.measurements import (
+    Inferred,
+    Measurements,
+    NoisyCounts,
+    WeightCounts,
+)
 from hushgraph.mechanisms.synthetic.weights import class_floors
 from hushgraph.mechanisms.triangles.statistics import noisy_triangles
 from hushgraph.privacy.jobs import Job
@@ -65,6 +70,7 @@ def measure(
     sequence = sequence_from_sums(size, cuts, sums.values, float(sums.deviations))
     centres = (cuts[:-1] + cuts[1:] - 1) / 2
     stars_error = float(np.linalg.norm(sums.deviations * centres[cuts[:-1] <= sequence[0]]))
+    stars_error = math.hypot(stars_error, doubts.stars_doubt(sequence, cuts))
 
     if groups is None:
         order = np.argsort(-noisy_degrees, kind="stable")
@@ -143,22 +149,24 @@ class _Meter:
         value = float(np.average(values, weights=precisions))
         return Estimate(value, sum(precisions) ** -0.5, self.job.privacy)
 
-    def clustering(self, sequence: Floats, transitivity: float) -> Estimate:
+    def clustering(self, sequence: Floats, transitivity: float) -> Inferred:
         """The average clustering, inferred from that of the nodes whose degree is not too low."""
         size, degrees = self.graph.size, np.rint(sequence)
         # The sensitivity at which the noise would be about 2% of a usual sum.
         affordable = 0.014 * (transitivity + 0.1) * size * float(self.parts["clustering"])
         least = max(round(min(6 / affordable, 0.6 * degrees.mean())), 2)
-        exact = counts.clustering_sum(self.graph, least, max(affordable - 4 / least, 2 / least))
+        cap = min(max(affordable - 4 / least, 2 / least), counts.MOST_TIE_SHARE)
+        exact = counts.clustering_sum(self.graph, least, cap)
         counted = np.sum(neighbour_pairs(degrees, 1) / neighbour_pairs(degrees, least))
         # The cap hides a little, and the nodes that count in part tend to be more clustered.
         hidden = 0.02 + 0.04 * math.log(least / 2)
         scale = (1 + hidden) * max(int(np.sum(degrees > 1)), 1) / max(float(counted), 1)
         found = self._ratio("clustering", exact, size / scale)
-        doubt = (0.02 + hidden / 2) * found.value
-        return Estimate(found.value, math.hypot(found.std_error, doubt), self.job.privacy)
+        error = math.hypot(found.std_error, (0.02 + hidden / 2) * found.value)
+        doubt = doubts.clustering_doubt(found.value, degrees, least, cap)
+        return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
-    def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Estimate:
+    def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Inferred:
         """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
         degrees = noisy.values.astype(np.int64)
         expected, squares = degree_moments(degrees, float(noisy.deviations), sequence) + 1e-9
@@ -170,8 +178,9 @@ class _Meter:
         exact = counts.score_products(self.graph, scores, cap)
         found = self._ratio("assortativity", exact, ties * reliability**2)
         # The scores can't tell low degrees apart, and the cap trims what the hubs add.
-        doubt = math.hypot(0.07 * (1 - reliability), 0.15 * found.value)
-        return Estimate(found.value, math.hypot(found.std_error, doubt), self.job.privacy)
+        error = math.hypot(found.std_error, 0.07 * (1 - reliability), 0.15 * found.value)
+        doubt = doubts.assortativity_doubt(reliability, scores, expected, cap)
+        return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
     def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
         floors = class_floors(max_weight)

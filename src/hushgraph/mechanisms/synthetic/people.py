@@ -15,7 +15,7 @@ from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
 from hushgraph.mechanisms.person.degrees import count_tails
 from hushgraph.mechanisms.person.tables import capped_table
 from hushgraph.mechanisms.synthetic.degree_sequence import sequence_from_sums
-from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
+from hushgraph.mechanisms.synthetic.measurements import Caps, Measurements, NoisyCounts
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.units import PERSON
@@ -45,10 +45,12 @@ def measure_people(
         all_ties, most = CappedTies(size, graph.low, graph.high), most_ties(size)
         low_cap = choose_cap(all_ties, rest * _CLIMB, job.noise, headroom=1, most=most)
         cap, for_degrees = min(_HEADROOM * low_cap, most), _DEGREES
-    capped = _capped_degrees(graph, rest * for_degrees, job, max(low_cap or 0, 1))
+    degree_cap = max(low_cap or 0, 1)
+    capped = _capped_degrees(graph, rest * for_degrees, job, degree_cap)
     ties = capped_edges(graph, rest * _TIES, job, cap)
     triangles = capped_triangles(graph, rest * _TRIANGLES, job, max_degree)
 
+    cell_caps = None
     if groups is None or count == 1:
         groups = np.zeros(size, dtype=np.int64)
         table = NoisyCounts(np.array([[ties.value]]), ties.std_error)
@@ -56,8 +58,11 @@ def measure_people(
         names = tuple(range(count))
         cells = capped_table(graph, epsilon - rest, job, names, groups, PERSON, max_degree)
         table = NoisyCounts(cells.values, cells.std_errors)
+        assert cells.caps is not None
+        cell_caps = float(cells.caps.min()), float(cells.caps.max())
     degrees = _uncapped(capped, low_cap or 0, cap or 0, ties.value)
-    return Measurements(degrees, ties, groups, table, triangles)
+    caps = Caps(ties.cap or 0, triangles.cap or 0, degree_cap, cell_caps)
+    return Measurements(degrees, ties, groups, table, triangles, caps=caps)
 
 
 def _capped_degrees(graph: Graph, epsilon: Fraction, job: Job, cap: int) -> Floats:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from hushgraph.mechanisms.synthetic.fidelity import (
 )
 from hushgraph.mechanisms.synthetic.figures import Ties
 from hushgraph.mechanisms.synthetic.fitting import fit_model
-from hushgraph.mechanisms.synthetic.measurements import Measurements
+from hushgraph.mechanisms.synthetic.measurements import Caps, Measurements
 from hushgraph.mechanisms.synthetic.weights import WeightModel
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.randomness import Randomness
@@ -43,6 +44,7 @@ class _Source:
     weights: WeightModel | None
     measured: dict[str, Estimate]
     not_fitted: tuple[str, ...]
+    caps: Caps | None
     privacy: Guarantee
     random: np.random.Generator
 
@@ -62,15 +64,16 @@ def first_graph(
     source: Randomness,
 ) -> SyntheticGraph:
     """Fit a model and draw from it. Without ``labels``, the nodes are shuffled and renamed."""
-    random = np.random.default_rng(source.words(4))
-    model = fit_model(measured, random)
+    # The result keeps the last generator, which can be run back. So it never sees the real order.
+    fitting, shuffling, drawing = (np.random.default_rng(source.words(4)) for _ in range(3))
+    model = fit_model(measured, fitting)
     if labels is None:
-        model = model.reordered(random.permutation(len(model.degrees)))
+        model = model.reordered(shuffling.permutation(len(model.degrees)))
         labels = tuple(f"s{number + 1}" for number in range(len(model.degrees)))
     weights = WeightModel.fit(measured.weights) if measured.weights else None
-    report = measured_figures(measured, random), unfitted(measured)
+    report = measured_figures(measured, drawing), unfitted(measured), measured.caps
     return _Source(
-        labels, group_names, model, weights, *report, measured.ties.privacy, random
+        labels, group_names, model, weights, *report, measured.ties.privacy, drawing
     ).draw()
 
 
@@ -165,12 +168,14 @@ class SyntheticGraph(Displayed):
         return list(writers)
 
     def to_dict(self) -> dict[str, Any]:
-        """The size, the figures and the guarantee, for JSON. It leaves out the ties."""
+        """The size, the figures, any caps and the guarantee, for JSON. It leaves out the ties."""
+        caps = self._source.caps
         return {
             "node_count": len(self.nodes),
             "tie_count": len(self.ties.low),
             "figures": {name: figure.to_dict() for name, figure in self.figures.items()},
             "not_fitted": list(self.not_fitted),
+            **({"caps": caps._asdict()} if caps else {}),
             **self.privacy.to_dict(),
         }
 
@@ -185,5 +190,5 @@ class SyntheticGraph(Displayed):
             "  ".join([name.ljust(first), *map(str.rjust, rest, others)]) for name, *rest in rows
         ]
         heading = f"A synthetic graph of {len(self.nodes):,} nodes ({self.privacy})"
-        limits = [f"- {limit}" for limit in self.not_fitted]
+        limits = [fill(f"- {limit}", 80, subsequent_indent="  ") for limit in self.not_fitted]
         return "\n".join([heading, "", *table, "", "Not fitted, so not to be trusted:", *limits])

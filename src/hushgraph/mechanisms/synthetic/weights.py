@@ -10,7 +10,8 @@ import numpy as np
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.mechanisms.synthetic.measurements import WeightCounts
 
-_CLASSES = 24
+_LIGHT_CLASSES = 24  # doublings below 1, or below max_weight if that is less
+_FAINT_CLASSES = 5  # those above the last clear one that are still fitted
 _QUANTILES = 20_000
 _PARTS = 4  # of a doubling, in the fitted distribution
 _BEYOND = 3  # doublings above max_weight, whose ties are clipped to it
@@ -20,9 +21,28 @@ _BEND = 0.17
 
 
 def class_floors(max_weight: float) -> Floats:
-    """0, the powers of two just below ``max_weight``, and ``max_weight`` itself."""
-    top = math.ceil(math.log2(max_weight))
-    return np.hstack([0, 2.0 ** np.arange(top - _CLASSES, top), max_weight])
+    """0, the powers of two from far below 1 up to ``max_weight``, and ``max_weight`` itself."""
+    top = math.ceil(math.log2(max_weight) - 1e-6)  # a sliver of a class could not be fitted
+    return np.hstack([0, 2.0 ** np.arange(min(top, 0) - _LIGHT_CLASSES, top), max_weight])
+
+
+def clear_classes(measured: WeightCounts) -> range:
+    """From the first class that stands out of the noise to the last. There may be none.
+
+    A class far from the fullest must stand out more, since one false class there spoils the mean.
+    """
+    totals, deviation = measured.counts.sum(axis=0), measured.deviation
+    with_neighbours = np.convolve(totals, np.ones(3), "same")
+    peak = int(np.argmax(with_neighbours))
+    if with_neighbours[peak] <= 10 * deviation + 0.5:
+        return range(0)
+    bars = np.clip(3 + np.abs(np.arange(len(totals)) - peak), 6, 12)
+    clear = np.flatnonzero(totals > bars * deviation + 0.5).tolist() or [peak]
+    first = clear[0]
+    # A light neighbour needs less proof, unless it would be the only sign of weights below 1.
+    while first and measured.floors[first] != 1 and totals[first - 1] > 2 * deviation + 0.5:
+        first -= 1
+    return range(first, clear[-1] + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +57,24 @@ class WeightModel:
     is_whole: bool
 
     @classmethod
-    def fit(cls, measured: WeightCounts) -> WeightModel:
+    def fit(cls, measured: WeightCounts, more_noise: Floats | float = 0) -> WeightModel:
         """Fit counts that change smoothly from class to class.
 
         Raw counts would not do: a few ties that noise adds to the heaviest classes would outweigh
-        all the others. Light classes that hold only noise are left out.
+        all the others. Classes below the clear ones, or far above them, are left out. If none is
+        clear, the weights are taken to start at 1. ``more_noise`` shows how much the fit varies.
         """
         floors, counts, deviation = measured
-        clear = np.flatnonzero(counts.sum(axis=0) > 6 * deviation + 0.5)
-        first = max(clear[0] if len(clear) else np.searchsorted(floors, min(floors[-1], 1)), 1)
+        clear = clear_classes(measured) or [int(np.searchsorted(floors, min(floors[-1], 1)))]
+        first, stop = max(clear[0], 1), clear[-1] + 1 + _FAINT_CLASSES
+        is_whole = bool(floors[first] >= 1 and floors[-1].is_integer())
+        floors, counts = floors[:stop], (counts + more_noise)[:, :stop]
         lightest, top = math.log2(floors[first]), math.log2(floors[-1])
         starts = np.append(np.arange(lightest, top - 1e-9, 1 / _PARTS), top)
         logs = np.append(starts, top + np.arange(1, _BEYOND * _PARTS + 1) / _PARTS)
         classes = np.searchsorted(np.log2(floors[first:]), logs[:-1] + 1e-12) - 1
         masses = [_smooth(row[first:], deviation, classes, np.diff(logs)) for row in counts]
         below = np.cumsum(np.pad(masses, ((0, 0), (1, 0))), axis=1)
-        is_whole = bool(lightest >= 0 and floors[-1].is_integer())
         return cls(logs, below / below[:, -1:], float(floors[-1]), is_whole)
 
     def means(self) -> tuple[float, float]:
