@@ -308,6 +308,7 @@ def check_page(
         return
     shown = {"page": "as hushgraph writes it", "sha256": checked.sha256}
     shown["study"] = f"{terms['statistic']} at ε={terms['epsilon']}, for {terms['size']:,} people"
+    shown["helpers"] = "none: each browser adds its own noise"
     if servers:
         shown |= {"study": str(SplitTerms.from_dict(terms)), "helpers": "the two that you gave"}
     texts = ("collector", "title", "question", "consent")

@@ -171,6 +171,7 @@ class Participant:
                 "folder. Use the folder that it was made in."
             )
         if received < round:
+            require_pinned(terms, self._pins)  # also before a stored report is sent again
             if member is None:
                 member = self._join(link, terms, protocol)
             elif round not in member.reports:
@@ -198,7 +199,6 @@ class Participant:
         return terms, protocol, round, received
 
     def _join(self, link: Link, terms: Terms, protocol: Wire | SealedRows) -> Membership:
-        require_pinned(terms, self._pins)
         if terms.statistic != self._statistic or self._rounds not in (None, terms.rounds):
             raise InputError(
                 f"This device is not set to accept a study of {terms.statistic} with rounds="

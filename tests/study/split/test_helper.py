@@ -5,7 +5,9 @@ import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from studies import Scripted, running
 from trios import KEYS, exact_figures, split_terms, survey
 
 import hushgraph as hg
+from hushgraph.privacy.guarantee import Cost
 from hushgraph.roster import Roster
 from hushgraph.study.form import Form
 from hushgraph.study.operating import create_study, study_result, study_status
@@ -161,6 +164,32 @@ def test_a_study_without_helpers_or_answers_costs_nothing(tmp_path):
                 Helper(tmp_path / "a", study.url, 1).run()
     with answered(tmp_path, epsilon=1) as study:
         assert both(tmp_path, study.url, 1)[0].answered == 7
+
+
+@pytest.mark.parametrize("units", [("tie", "person"), ("person", "tie")])
+def test_a_helpers_limit_holds_for_one_unit(tmp_path, units):
+    init_helper(tmp_path)
+    first, second = (Helper(tmp_path, "http://127.0.0.1:1", 9, unit)._journal for unit in units)
+    terms = SimpleNamespace(id="a", epsilon=Fraction(1), cost=Cost(Fraction(1)))
+    first.begin(terms, b"", b"")
+    terms.id = "b"
+    first.check_budget(terms)
+    with pytest.raises(hg.InputError, match="one unit only"):
+        second.check_budget(terms)
+
+
+def test_no_result_is_kept_before_its_rows_are_verified(tmp_path):
+    init_helper(tmp_path)
+    journal = Helper(tmp_path, "http://127.0.0.1:1", 9)._journal
+    terms = SimpleNamespace(id="a", epsilon=Fraction(1), cost=Cost(Fraction(1)))
+    journal.begin(terms, b"", b"noise")
+    forged, true = (np.array([3, valid, 7], "<u8").tobytes() for valid in (3, 2))
+    with pytest.raises(ValueError, match="has verified"):
+        journal.finish(terms, true)
+    journal.settle(terms, bytes(8))
+    with pytest.raises(ValueError, match="has verified"):
+        journal.finish(terms, forged)
+    assert journal.finish(terms, true) == true
 
 
 def test_init_again_keeps_the_key(tmp_path):

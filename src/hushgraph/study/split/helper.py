@@ -14,7 +14,14 @@ from hushgraph.errors import InputError, printable
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.units import check_protect
-from hushgraph.study.link import CollectorError, Link, Unreachable, checked_url, trust_for
+from hushgraph.study.link import (
+    CollectorError,
+    Link,
+    RoundNotOpen,
+    Unreachable,
+    checked_url,
+    trust_for,
+)
 from hushgraph.study.outcome import Outcome
 from hushgraph.study.split import journal, server
 from hushgraph.study.split.channel import HELLO_BYTES, RunOver
@@ -85,7 +92,7 @@ class Helper:
         check_protect(protect)
         self._key, self._path = private_key(folder), folder / _FILE_NAME
         limit = exact_epsilon(max_epsilon, "--max-epsilon", is_limit=True)
-        self._journal = journal.Journal(_FILE, self._path, limit)
+        self._journal = journal.Journal(_FILE, self._path, limit, protect)
         self._url, self._protect = checked_url(url), protect
         self._trust = trust_for(self._url, ca_file and ca_file.absolute())
         self._patience = _Patience(str(self._url), patience, tell)
@@ -122,7 +129,8 @@ class Helper:
             )
         terms.require_unit(self._protect)
         other = terms.servers[3 - terms.keys.index(self._key.public)]
-        self._patience.say(f"The study: {terms}.\nThe other helper's key: {other}")
+        keys = f"The collector's key: {terms.servers[0]}\nThe other helper's key: {other}"
+        self._patience.say(f"The study: {terms}.\n{keys}")
         self._journal.check_budget(terms)
         server.require_room(terms, HELPERS[0])
 
@@ -183,7 +191,12 @@ class Helper:
     @contextmanager
     def _linked(self, token: str) -> Iterator[Link]:
         with Link(self._url, token, self._trust).within(_LONGEST_RUN_SECONDS) as link:
-            yield link
+            try:
+                yield link
+            except (RunOver, RoundNotOpen):
+                raise CollectorError(
+                    "The collector's reply makes no sense. Tell its operator."
+                ) from None
 
 
 @dataclass

@@ -8,16 +8,17 @@ from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
+from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Cost
 from hushgraph.privacy.ledger import require_affordable
-from hushgraph.study.split.shares import Stopped
+from hushgraph.study.split.shares import Stopped, from_bytes
 from hushgraph.study.terms import Terms
 from hushgraph.system.database import FileKind, transaction
 
 SCHEMA = """
 CREATE TABLE computations (
     study TEXT PRIMARY KEY, epsilon TEXT NOT NULL, inputs BLOB NOT NULL, noise BLOB, verdict BLOB,
-    result BLOB, signature BLOB, runs INTEGER NOT NULL
+    result BLOB, signature BLOB, runs INTEGER NOT NULL, least_unit TEXT NOT NULL
 );
 """
 CHANGED = "The study's terms or reports have changed since its first run."
@@ -34,7 +35,10 @@ class Journal:
     opened. A run on other rows, or with other noise, would be a second spend.
     """
 
-    def __init__(self, kind: FileKind, path: Path, max_epsilon: Fraction | None = None) -> None:
+    def __init__(
+        self, kind: FileKind, path: Path, max_epsilon: Fraction | None = None, protect: str = "tie"
+    ) -> None:
+        self._protect = protect
         self._kind, self._path, self._max_epsilon = kind, path, max_epsilon
 
     def check_budget(self, terms: Terms) -> None:
@@ -47,8 +51,8 @@ class Journal:
         with self._transaction() as database:
             self._check_budget(database, terms)
             database.execute(
-                "INSERT OR IGNORE INTO computations VALUES (?, ?, ?, ?, NULL, NULL, NULL, 0)",
-                (terms.id, str(terms.epsilon), inputs, noise),
+                "INSERT OR IGNORE INTO computations VALUES (?, ?, ?, ?, NULL, NULL, NULL, 0, ?)",
+                (terms.id, str(terms.epsilon), inputs, noise, self._protect),
             )
             database.execute("UPDATE computations SET runs = runs + 1 WHERE study = ?", [terms.id])
             query = "SELECT inputs, noise, runs FROM computations WHERE study = ?"
@@ -73,6 +77,10 @@ class Journal:
                 signature = ifnull(signature, :signature)
             WHERE study = :study AND ifnull(result = :result, 1)"""
         with self._transaction() as database:
+            # Nobody can open a result before all three have stored which rows count.
+            counted = "SELECT length(verdict) / 4 FROM computations WHERE study = ?"
+            if database.execute(counted, [terms.id]).fetchone() != (int(from_bytes(result)[1]),):
+                raise Stopped("This is not the result of a run that this server has verified.")
             database.execute(query, {"study": terms.id, "result": result, "signature": signature})
         return self.lookup(terms)[1] or result
 
@@ -94,6 +102,13 @@ class Journal:
         paid = dict(database.execute("SELECT study, epsilon FROM computations"))
         if self._max_epsilon is None or terms.id in paid:
             return
+        # One study of ties would undo a limit for people, whether it came earlier or later.
+        query = "SELECT least_unit FROM computations WHERE least_unit != ?"
+        for (other,) in database.execute(query, [self._protect]).fetchall()[:1]:
+            raise InputError(
+                f"The helper in {self._path.parent} has run with --protect {other}, and its limit "
+                "can hold for one unit only. Keep to that, or make another folder and key."
+            )
         spent = sum(map(Fraction, paid.values()), Fraction(0))
         budget = (
             f"--max-epsilon is {float(self._max_epsilon):.15g}, and earlier studies have spent "

@@ -119,7 +119,11 @@ class Relaying:
         inputs = self._journal.lookup(self._terms)[0]
         if not inputs or not key.has_signed(result_statement(inputs, result), signature):
             raise Refusal(422, "bad_value", "This is not a signed result of this study.")
-        if self._journal.finish(self._terms, result, signature) != result:
+        try:
+            kept = self._journal.finish(self._terms, result, signature)
+        except Stopped as error:
+            raise Refusal(409, "different_result", str(error)) from None
+        if kept != result:
             raise Refusal(409, "different_result", "The collector has another result. One cheated.")
         self._board.close()
         return Response(status_code=204)
