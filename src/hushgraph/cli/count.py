@@ -68,6 +68,7 @@ def count(
         max_download=max_download,
         method=method,
         cluster=cluster,
+        protect=None if protect == "tie" else protect,
         max_degree=max_degree,
     )
     exact_epsilon(epsilon)
@@ -80,9 +81,7 @@ def count(
             a_row = 64 if out or as_json else printed
             whole_text = 0 if out and not as_json else 3 * text
             delivery.expect(stored=text, memory=a_row * graph.size + whole_text)
-        result = function(
-            graph, epsilon=epsilon, protect=protect, model=model, ledger=delivery, **options
-        )
+        result = function(graph, epsilon=epsilon, model=model, ledger=delivery, **options)
         delivery.hand_over(
             result,
             lambda file: write_csv(file, _columns(title, result)),
