@@ -3,6 +3,7 @@ from readings import saved, workbook
 
 from hushgraph import InputError
 from hushgraph.files import read_groups, read_labels
+from hushgraph.files.labels import read_names
 
 NAMES = ["Ada King", "Bo Li", "Cy Li"]
 
@@ -106,3 +107,9 @@ def test_real_groups(shared, name, people, groups):
     found = read_groups(shared / "graphs" / name)
     assert (len(found), len(set(found.values()))) == (people, groups)
     assert read_labels(shared / "graphs" / name) == list(found)
+
+
+def test_display_names_from_a_header_alone_are_refused(tmp_path):
+    (path := tmp_path / "staff.csv").write_text("id,name,team\n")
+    with pytest.raises(InputError, match="lists nobody"):
+        read_names(path, ["name"], None, None)

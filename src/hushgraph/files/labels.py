@@ -22,6 +22,7 @@ _SURE_NAMES = vocabulary(
     "id name label node group department dept team class community role category cluster"
 )
 _CAPTION = vocabulary("staff list roster export exported report people employee member directory")
+_NOBODY = "The file lists nobody. Write one label a line."
 NO_GROUP = "(no group)"
 OWN_ROSTER = (
     "A list of ties cannot be the roster: a person with one tie would be on it only because of "
@@ -65,7 +66,7 @@ def read_labels(
         if known is None and first in named_ends(names) and not is_roll:
             raise InputError(OWN_ROSTER)
         if not labels and not allow_empty:
-            raise InputError("The file lists nobody. Write one label a line.")
+            raise InputError(_NOBODY)
         return list(dict.fromkeys(labels))
 
 
@@ -149,6 +150,8 @@ def read_names(
     with reading(path, encoding) as data:
         table = _read_list(data, commonest_separator, ())
         names, start = _layout(table, (), named=[*columns, label_column])
+        if len(table) <= start:
+            raise InputError(_NOBODY)
         labels = _labels(table, _label_column(table, names, start, label_column, None), start)
         places = [find_column(column, names, table.width) for column in columns]
         rows = zip(*(table.cells(place, slice(start, None)) for place in places), strict=True)
