@@ -34,8 +34,11 @@ def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
             continue
         for line in code.replace("\\\n", " ").splitlines():
             if line.startswith("hushgraph ") and not NOT_RUN.search(line):
-                outcome = cli(*shlex.split(line, comments=True)[1:])
+                command, _, file = line.partition(" > ")
+                outcome = cli(*shlex.split(command, comments=True)[1:])
                 assert outcome.code == 0, f"{line}\n{outcome.err}"
+                if file:
+                    Path(file).write_text(outcome.out, encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

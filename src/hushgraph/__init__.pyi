@@ -12,14 +12,14 @@ from .graph.reading import read_graph as read_graph
 from .mechanisms.cores.statistics import core_numbers as core_numbers
 from .mechanisms.cores.statistics import densest_subgraph as densest_subgraph
 from .mechanisms.cuts.known import answer_cuts as answer_cuts
-from .mechanisms.cuts.known import group_table as group_table
 from .mechanisms.cuts.methods import release_cuts as release_cuts
+from .mechanisms.cuts.tables import group_table as group_table
 from .mechanisms.cycles.statistics import four_cycles as four_cycles
 from .mechanisms.degrees.statistics import degree_distribution as degree_distribution
 from .mechanisms.degrees.statistics import degrees as degrees
 from .mechanisms.degrees.statistics import edges as edges
 from .mechanisms.degrees.statistics import stars as stars
-from .mechanisms.summary.statistics import report as report
+from .mechanisms.report.plans import report as report
 from .mechanisms.summary.statistics import summary as summary
 from .mechanisms.summary.statistics import transitivity as transitivity
 from .mechanisms.synthetic.plans import synthesize as synthesize

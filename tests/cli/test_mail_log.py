@@ -1,6 +1,7 @@
 """A steward's quarter, from the mail log that `example` writes."""
 
 import os
+from pathlib import Path
 
 import pytest
 from readings import pair_weights
@@ -22,11 +23,13 @@ def test_the_log_gives_the_edge_list(cli):
     roster = {"nodes": "staff.csv", "label_column": "email", "drop_unknown": True}
     log = hg.read_graph("mail.csv", max_recipients=20, **roster, **window)
     ties = pair_weights(hg.read_graph("ties.csv", nodes="staff.csv"))
-    assert pair_weights(log) == {frozenset(f"{x}@example.org" for x in pair): 1 for pair in ties}
+    assert set(pair_weights(log)) == {frozenset(f"{x}@example.org" for x in pair) for pair in ties}
 
     options = ["mail.csv", "--nodes", "staff.csv", *STAFF, *QUARTER, "--max-recipients", 20]
     exact = cli("inspect", *options, "--json").json
-    assert [exact["reading"][x] for x in ("outside_window", "over_max_recipients")] == [400, 5]
+    sent = [line[:7] for line in Path("mail.csv").read_text().splitlines()[1:]]
+    outside = sum(not "2026-04" <= month < "2026-07" for month in sent)
+    assert [exact["reading"][x] for x in ("outside_window", "over_max_recipients")] == [outside, 5]
     count = cli("count", "triangles", *options, "--epsilon", 1e4, "--model", "local", "--json")
     assert count.json["value"] == pytest.approx(exact["triangles"], abs=1)
 

@@ -91,6 +91,17 @@ def heavy_tie(size: int = 6, weight: float = 1000) -> Pair:
     return empty, dataclasses.replace(tied, weights=np.array([float(weight)]))
 
 
+def turned_tie(before: tuple[float, float], after: tuple[float, float], size: int = 6) -> Pair:
+    """One pair with these weights there and back, and then with those. A weight of 0 is no arc."""
+
+    def graph(weights: tuple[float, float]) -> Graph:
+        directions = np.where(np.array([weights]).T > 0, np.array([weights]).T, np.nan)
+        tied = lone_tie(size)[any(weights)]
+        return dataclasses.replace(tied, directions=directions[:, : tied.edge_count])
+
+    return graph(before), graph(after)
+
+
 def shared_neighbours(size: int = 40) -> Pair:
     """The tie's ends know everyone else, so it closes the most triangles that a tie can."""
     return without_and_with(size, [(end, k) for end in (FIRST, SECOND) for k in range(2, size)])

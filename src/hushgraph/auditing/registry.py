@@ -24,6 +24,7 @@ from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.units import TIE
+from hushgraph.results.shares import Share
 
 
 def release(method: str, pair: Pair, variant: str = "", **options: Any) -> Case:
@@ -52,6 +53,18 @@ def _twice(graph: Graph, seed: InsecureSeed) -> object:
     ]
 
 
+def _measurements(report: hg.Report) -> object:
+    """All else in a report follows from these."""
+    return {"table": report.table.values, "summary": report.summary}
+
+
+def _couples(table: hg.GroupTable) -> object:
+    """The cells, the sums and differences that took the noise, and the reciprocity's counts."""
+    assert isinstance(table.reciprocity, Share)
+    counts = [term.estimate.value for term in table.reciprocity.terms]
+    return [table.values, table.values + table.values.T, table.values - table.values.T, counts]
+
+
 _LONE, _HEAVY = neighbours.lone_tie(), neighbours.heavy_tie()
 _GROUPS = {node: node % 2 for node in range(6)}
 _CROSSING = [[FIRST], [SECOND]]
@@ -61,7 +74,15 @@ CASES = [
     *HELPER_CASES,
     *PERSON_CASES,
     *SYNTHETIC_CASES,
-    public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=2),
+    public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=3, see=_measurements),
+    public("group_table/directed", neighbours.turned_tie((1, 0), (0, 1)), _GROUPS, see=_couples),
+    public(
+        "group_table/directed/weights",
+        neighbours.turned_tie((0, 0), (1000, 1000)),
+        _GROUPS,
+        see=_couples,
+        max_weight=3,
+    ),
     public("group_table", _LONE, _GROUPS),
     public("group_table/weights", _HEAVY, _GROUPS, max_weight=3),
     Case("group_table/twice", _LONE, _twice, 2 * float(EPSILON)),

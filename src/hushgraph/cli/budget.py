@@ -1,5 +1,6 @@
 """`hushgraph budget create` and `show`."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -31,15 +32,23 @@ def create(
     from hushgraph.privacy.ledger import Ledger
 
     Ledger.create(file, epsilon=epsilon, delta=delta, protect=protect)
-    show(file, as_json)
+    show(file, as_json=as_json)
 
 
 @app.command()
-def show(file: File, as_json: JsonFlag = False) -> None:
+def show(
+    file: File,
+    in_words: Annotated[
+        bool, typer.Option("--statement", help="Print it in plain words, for an impact assessment.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """List each spend, and what is left."""
+    from hushgraph.privacy.assessment import in_plain_words
     from hushgraph.privacy.ledger import Ledger
 
     statement = Ledger(file).statement()
+    words = {"statement": in_plain_words(statement, date.today())} if in_words else {}
     sums = {"budget": statement.total, "spent": statement.spent, "remaining": statement.remaining}
     spends = [
         {"when": spend.time.isoformat(), "what": spend.what, **_floats(spend.cost)}
@@ -47,7 +56,10 @@ def show(file: File, as_json: JsonFlag = False) -> None:
     ]
     if as_json:
         amounts = {name: _floats(cost) for name, cost in sums.items()}
-        print_json({**amounts, "protect": statement.protect, "spends": spends})
+        print_json({**amounts, "protect": statement.protect, "spends": spends, **words})
+        return
+    if words:
+        print(words["statement"], end="")
         return
     if spends:
         print_table(spends, {"epsilon": "g", "delta": "g"})

@@ -1,6 +1,5 @@
 """`hushgraph table` and `hushgraph release`: the cut commands that spend."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,22 +11,30 @@ from hushgraph.cli.answers import (
     OverwriteFlag,
     PlotFile,
     check_output,
-    draw_table,
-    expect_table,
-    show_table,
 )
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.options import ClusterAddress, Epsilon, LedgerFile, MaxDegree, ProtectOption
+from hushgraph.cli.group_tables import (
+    MatrixFlag,
+    Scale,
+    check_scale,
+    draw_table,
+    expect_table,
+    scaled,
+    show_table,
+)
+from hushgraph.cli.options import (
+    ClusterAddress,
+    Epsilon,
+    LedgerFile,
+    MaxDegree,
+    MaxWeight,
+    ProtectOption,
+)
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 from hushgraph.cli.tables import CsvFlag
 
 if TYPE_CHECKING:
     from hushgraph.results.releases.base import Release
-
-MaxWeight = Annotated[
-    float | None,
-    typer.Option(help="Sum weights, each pair's clipped to this public bound, in place of ties."),
-]
 
 
 @reads_graph(nodes=False)
@@ -41,6 +48,8 @@ def table(
     max_degree: MaxDegree = None,
     group_column: GroupColumn = None,
     max_weight: MaxWeight = None,
+    scale: Scale = "count",
+    matrix: MatrixFlag = False,
     joint: JointFlag = False,
     plot: PlotFile = None,
     overwrite: OverwriteFlag = False,
@@ -53,14 +62,15 @@ def table(
     If you know the groups now, this is far more accurate than a release.
     """
     from hushgraph.cli.delivery import Delivery
-    from hushgraph.mechanisms.cuts.known import group_table
+    from hushgraph.mechanisms.cuts.tables import group_table
     from hushgraph.privacy.guarantee import exact_epsilon
 
     exact_epsilon(epsilon)
     style = check_output(as_csv, as_json, plot, overwrite)
+    check_scale(scale, matrix, style, joint)
     with Delivery(ledger, plot, overwrite) as delivery:
         assigned = source.read_groups(groups, group_column)
-        graph = source.load_for_cuts(assigned, max_weight)
+        graph = source.load_for_cuts(assigned, max_weight, direction=True)
         expect_table(delivery, assigned)
         result = group_table(
             graph,
@@ -72,7 +82,9 @@ def table(
             ledger=delivery,
         )
         delivery.hand_over(
-            result, partial(draw_table, result, plot), lambda _: show_table(result, style, joint)
+            result,
+            lambda file: draw_table(scaled(result, scale), plot, file),
+            lambda _: show_table(result, style, joint, scale, matrix),
         )
 
 

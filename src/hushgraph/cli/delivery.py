@@ -73,6 +73,7 @@ class Delivery:
                     f"Can't hold up to {in_units(self._stored)} for {self._out}: {error.strerror}. "
                     "Nothing was spent. Make room, or name a file on another disk."
                 ) from None
+            what += f", in {self._out.name.encode(errors='backslashreplace').decode()}"
         if self._ledger:
             charge(self._ledger, what, Cost(epsilon, delta), protect)
         self._spent = Cost(epsilon, delta)

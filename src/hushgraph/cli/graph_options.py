@@ -62,6 +62,9 @@ class GraphInput:
     since: Annotated[str | None, _option("TIME", "Keep rows from this date or Unix time.")] = None
     until: Annotated[str | None, _option("TIME", "Keep rows before this one.")] = None
     max_recipients: Annotated[int | None, _option("N", "Drop rows with more recipients.")] = None
+    directed: Annotated[
+        bool, typer.Option("--directed", help="Keep who names whom, in `table` and `report`.")
+    ] = False
     weight: Annotated[
         str | None, _option("COLUMN", "The column or attribute of weights (0 is no tie), or none.")
     ] = None
@@ -97,16 +100,22 @@ class GraphInput:
         graph = self.load_with_notes(default_public=default_public)[0]
         if graph.weights_wanted:
             print("Note: each tie counts once. --weight only drops rows of 0.", file=sys.stderr)
+        if self.directed:
+            print("Note: each pair counts once, in whichever direction.", file=sys.stderr)
         return replace(graph, weights_wanted=False)
 
-    def load_for_cuts(self, nodes: "Nodes | None", max_weight: float | None = None) -> "Graph":
+    def load_for_cuts(
+        self, nodes: "Nodes | None", max_weight: float | None = None, *, direction: bool = False
+    ) -> "Graph":
         """Read the graph for sums between groups, on the roster `nodes` or that of --nodes."""
+        if self.directed and not direction:
+            raise InputError("Only table and report keep direction. Leave out --directed.")
         graph, notes = self.load_with_notes(nodes)
         if max_weight is None and notes.get("weights_hold") == "amounts":
             raise InputError(
                 f"--weight {self.weight} holds amounts, but each tie would count once. To sum "
-                "them, use table, release or synthesize with --max-weight. To count the ties of "
-                "some weight or more, add --min-weight; to count all, give --weight none."
+                "them, use table, report, release or synthesize with --max-weight. To count the "
+                "ties of some weight or more, add --min-weight; to count all, give --weight none."
             )
         return replace(graph, weights_wanted=False)
 

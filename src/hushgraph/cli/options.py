@@ -22,6 +22,10 @@ MaxDegree = Annotated[
         help="With --protect person: a public cap on ties.  [default: chosen privately]",
     ),
 ]
+MaxWeight = Annotated[
+    float | None,
+    typer.Option(help="Sum weights, each pair's clipped to this public bound, in place of ties."),
+]
 MaxDownload = Annotated[
     int | None,
     typer.Option(metavar="BYTES", help="The most that a participant reads between two rounds."),

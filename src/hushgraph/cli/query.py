@@ -13,10 +13,9 @@ from hushgraph.cli.answers import (
     Style,
     answer_rows,
     check_output,
-    draw_table,
     show_rows,
-    show_table,
 )
+from hushgraph.cli.group_tables import draw_table, show_table
 from hushgraph.cli.options import Encoding
 from hushgraph.cli.output import JsonFlag, print_estimate, print_json
 from hushgraph.cli.tables import CsvFlag, print_csv, print_table

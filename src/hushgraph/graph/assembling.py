@@ -16,8 +16,9 @@ from hushgraph.files import read_labels
 from hushgraph.files.cells import plain
 from hushgraph.files.opening import FilePath
 from hushgraph.files.table import encode
-from hushgraph.graph.model import Graph, NodeSource, merge_pairs
+from hushgraph.graph.model import Graph, NodeSource, merge_arcs, merge_pairs
 from hushgraph.graph.options import Options
+from hushgraph.graph.selection import Selection
 from hushgraph.graph.spelling import check_lookalikes, find_hidden_member, find_labels
 from hushgraph.roster import Roster, check_node_count
 
@@ -35,6 +36,8 @@ class Listing:
     weights: Floats | None = None
     mirrored: bool = False
     """Whether (i, j) and (j, i) state the same tie, as in a matrix, and so are not added up."""
+    undirected: bool = False
+    """Whether the input says that some ties have no direction, so their ends are in any order."""
     rows: Ints | None = None
     """Each pair's row, where a row may name several."""
     lone: Sequence[int] = ()
@@ -93,6 +96,11 @@ def assemble(
     """Merge the pairs into ties. Whether a pair is a tie depends on that pair's rows alone."""
     weights, notes = listing.weights, listing.notes
     check_node_count(len(listing.labels))
+    if options.directed and listing.undirected:
+        raise InputError(
+            "The input says that its ties, or some of them, have no direction. Leave out "
+            "--directed (directed= in Python), or export it as a directed graph."
+        )
     if weights is not None and not np.isfinite(weights).all():
         raise InputError(
             f"A weight{_on(listing, int(np.isfinite(weights).argmin()))} is missing or infinite. "
@@ -124,15 +132,22 @@ def assemble(
         "off_roster": int(np.count_nonzero(unknown)),
         "repeats": len(first) - len(low),
     }
+    directions = merge_arcs(len(roster), first, second, weights)[2] if options.directed else None
     if options.min_weight is not None:
         heavy = (np.ones(len(low)) if sums is None else sums) >= options.min_weight
+        if directions is not None:
+            directions[directions < options.min_weight] = np.nan
+            heavy = ~np.isnan(np.fmax(*directions))
+            sums = np.fmax(*directions) if listing.mirrored else np.nansum(directions, axis=0)
+            directions = directions[:, heavy]
         notes["under_min_weight"] = len(low) - int(np.count_nonzero(heavy))
         low, high, sums = low[heavy], high[heavy], None if sums is None else sums[heavy]
     wanted = options.weight_column is not None and options.min_weight is None
     if wanted and weights is not None:
         notes["weights_hold"] = "flags" if (weights == 1).all() else "amounts"
     why = _why_only_ties(source, options, notes)
-    return Graph(roster, low, high, source, sums, wanted, why)
+    selection = Selection().narrowed(options)
+    return Graph(roster, low, high, source, sums, wanted, why, selection, directions)
 
 
 def _why_only_ties(source: NodeSource, options: Options, notes: Container[str]) -> str:

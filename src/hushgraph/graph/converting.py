@@ -35,6 +35,7 @@ def as_graph(
     since: Moment | None = None,
     until: Moment | None = None,
     max_recipients: int | None = None,
+    directed: bool = False,
     drop_unknown: bool = False,
     node_key: str | None = None,
     format: str | None = None,
@@ -64,6 +65,9 @@ def as_graph(
     time_column, since, until, max_recipients
         For a data frame: keep only the rows from ``since`` up to, but not including, ``until``, and
         with no more recipients than that. The number of recipients then counts as public.
+    directed
+        Keep who names whom, for `group_table` and `report`. `min_weight` then applies to each
+        direction. All else still sees one tie for each pair.
     drop_unknown
         Drop ties to people who are not on the roster, which are otherwise an error.
     node_key
@@ -100,13 +104,16 @@ def as_graph(
     is_frame = libraries & {"pandas", "polars", "pyarrow"} and hasattr(type(obj), "columns")
     options.allow(f"a {type(obj).__name__}", "node_key", *TABLE_OPTIONS[: None if is_frame else 2])
     if isinstance(obj, Graph):
-        if source == "public" and obj.node_source != "private" and min_weight is None:
+        is_same = min_weight is None and directed == obj.directed
+        if source == "public" and obj.node_source != "private" and is_same:
             return obj
-        listing = Listing(obj.nodes, obj.low, obj.high, obj.weights)
+        listing = _from_graph(obj, directed)
     elif "networkx" in libraries and hasattr(obj, "is_directed"):
         listing = _from_networkx(obj, options)
     elif "networkx" in libraries:
         listing = from_rows(list(obj), options)
+        # The views of a directed graph are named OutEdgeView, InMultiEdgeDataView and so on.
+        listing.undirected = not type(obj).__name__.startswith(("Out", "In"))
     elif "igraph" in libraries:
         listing = from_igraph(obj, options)
     elif "scipy" in libraries:
@@ -121,7 +128,17 @@ def as_graph(
             "matrix, an array, a data frame or a list of pairs. For a file, use read_graph."
         )
     graph = assemble(listing, roster, source, options)
-    return replace(graph, why_only_ties=obj.why_only_ties) if isinstance(obj, Graph) else graph
+    if not isinstance(obj, Graph):
+        return graph
+    selection = obj.selection.narrowed(options)
+    return replace(graph, why_only_ties=obj.why_only_ties, selection=selection)
+
+
+def _from_graph(graph: Graph, directed: bool) -> Listing:
+    if not directed or graph.directions is None:
+        return Listing(graph.nodes, graph.low, graph.high, graph.weights, undirected=True)
+    ends, present = np.stack([graph.low, graph.high]), ~np.isnan(graph.directions)
+    return Listing(graph.nodes, ends[present], ends[::-1][present], graph.directions[present])
 
 
 def _from_networkx(graph: Any, options: Options) -> Listing:
@@ -134,4 +151,5 @@ def _from_networkx(graph: Any, options: Options) -> Listing:
     edges = list(iter(graph.edges(data=weight)))
     first, second = (np.array([index[edge[end]] for edge in edges], np.int32) for end in (0, 1))
     listing = labelled_nodes(ids, keyed, key, first, second)
+    listing.undirected = not graph.is_directed()
     return weigh(listing, {weight: [edge[2] for edge in edges]}, options.weight)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
+from hushgraph.graph.selection import Selection
 from hushgraph.roster import Roster
 
 NodeSource = Literal["roster", "public", "private"]
@@ -18,7 +19,7 @@ NodeSource = Literal["roster", "public", "private"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A simple undirected graph. Made by `read_graph` or `as_graph`.
+    """A simple graph. Made by `read_graph` or `as_graph`.
 
     Tie t joins the nodes with roster indices ``low[t] < high[t]``. Ties are distinct and sorted.
     """
@@ -33,6 +34,12 @@ class Graph:
     """Whether the caller named a column of weights, and not as a filter."""
     why_only_ties: str = ""
     """Why the way that it was read can't protect a person, if it can't."""
+    selection: Selection = field(default_factory=Selection)
+    directions: Floats | None = None
+    """If it was read as directed, two rows: each tie's weight from low to high, and back.
+
+    NaN stands where a tie does not run that way. Only tables and the report read this.
+    """
 
     @classmethod
     def from_pairs(cls, size: int, first: Ints, second: Ints) -> Graph:
@@ -62,12 +69,22 @@ class Graph:
         """The exact number of ties. Not for publication."""
         return len(self.low)
 
+    @property
+    def directed(self) -> bool:
+        """Whether it keeps the direction of its ties."""
+        return self.directions is not None
+
     @cached_property
     def degrees(self) -> Ints:
         """The exact degrees. Not for publication."""
         return np.bincount(self.low, minlength=self.size) + np.bincount(
             self.high, minlength=self.size
         )
+
+    def up_and_down(self, rank: Ints) -> Floats:
+        """The `directions`, as from each tie's end of lower ``rank`` to the other, and back."""
+        assert self.directions is not None
+        return np.where(rank[self.low] > rank[self.high], self.directions[::-1], self.directions)
 
     def __repr__(self) -> str:
         # A notebook shows this, so it holds public values only.
@@ -106,6 +123,19 @@ def merge_pairs(
     np.right_shift(keys, bits, out=low, casting="unsafe")
     np.bitwise_and(keys, (1 << bits) - 1, out=high, casting="unsafe")
     return low, high, None if weights is None or (weights == 1).all() else weights
+
+
+def merge_arcs(
+    size: int, first: Ints, second: Ints, weights: Floats | None = None
+) -> tuple[Ints, Ints, Floats]:
+    """Sort arcs into distinct ties, with the summed weight each way, as `Graph.directions` has."""
+    ends = 2 * np.maximum(first, second) + (first > second)
+    low, ends, sums = merge_pairs(2 * size, np.minimum(first, second), ends, weights)
+    starts = _run_starts(low.astype(np.int64) * size + ends // 2)
+    ties = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(low)))
+    directions = np.full((2, len(starts)), np.nan)
+    directions[ends % 2, ties] = 1 if sums is None else np.nan_to_num(sums)
+    return low[starts], ends[starts] // 2, directions
 
 
 def _count_runs(keys: Ints) -> tuple[Ints, Floats | None]:

@@ -13,7 +13,7 @@ from hushgraph.files.times import Moment, Window
 NO_WEIGHT = "none"
 """Given as the weight, makes each row weigh 1 whatever the input says."""
 TABLE_OPTIONS = "columns", "weight", "split", "time_column", "since", "until", "max_recipients"
-_ALWAYS = "format", "encoding", "label_column", "drop_unknown", "min_weight"
+_ALWAYS = "format", "encoding", "label_column", "drop_unknown", "min_weight", "directed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +29,7 @@ class Options:
     since: Moment | None = None
     until: Moment | None = None
     max_recipients: int | None = None
+    directed: bool = False
     drop_unknown: bool = False
     node_key: str | None = None
     format: str | None = None

@@ -45,6 +45,7 @@ def read_graph(
     since: Moment | None = None,
     until: Moment | None = None,
     max_recipients: int | None = None,
+    directed: bool = False,
     drop_unknown: bool = False,
     node_key: str | None = None,
     format: str | None = None,
@@ -80,6 +81,9 @@ def read_graph(
         date, with or without a time, or a Unix time.
     max_recipients
         Drop the rows that list more recipients than this. That number then counts as public.
+    directed
+        Keep who names whom, for `group_table` and `report`. `min_weight` then applies to each
+        direction. All else still sees one tie for each pair.
     drop_unknown
         Drop ties to people who are not on the roster, which are otherwise an error.
     node_key

@@ -70,6 +70,8 @@ class Plan(Generic[Result]):
     """The most bytes that a participant sends, and receives."""
     title: str | None = None
     """Its line in a ledger, where that says more than the name of what was asked for."""
+    period: str | None = None
+    """The period for that line, where the caller gives it in their own words."""
 
 
 Planner: TypeAlias = Callable[..., Plan[Any]]

@@ -90,7 +90,8 @@ def release(
         raise InputError("ledger must be a Ledger. Open a file with hushgraph.Ledger(path).")
     secure = insecure_seed is None
     about = plan.model.value, graph.node_source, plan.unit.max_weight, secure, plan.unit.protect
-    privacy = Guarantee(float(plan.cost.epsilon), float(plan.cost.delta), *about)
+    lengths = graph.selection.max_recipients is not None
+    privacy = Guarantee(float(plan.cost.epsilon), float(plan.cost.delta), *about, lengths)
     with workers_of(cluster) as workers:
         if ledger is not None:
             (plan.trial or plan.run)(_stand_in(graph), Job(Randomness.fresh(), privacy))
@@ -99,7 +100,8 @@ def release(
         if ledger is not None:
             if isinstance(ledger, Recipient):
                 ledger.expect(stored=plan.stored(graph))
-            charge(ledger, what, plan.cost, plan.unit.protect)
+            period = plan.period or graph.selection.period
+            charge(ledger, f"{what}, {period}" if period else what, plan.cost, plan.unit.protect)
         elif secure:
             _note_untracked()
         noise = Randomness.fresh() if insecure_seed is None else insecure_seed.next_stream()

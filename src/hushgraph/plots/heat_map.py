@@ -53,17 +53,17 @@ def heat_map(table: GroupTable) -> Figure:
     from matplotlib import colormaps, colors, ticker
 
     axes = figure.add_subplot(facecolor=_FAINT)
-    clear = np.ma.masked_where(table.values <= 2 * np.nan_to_num(table.std_errors), table.values)
+    clear = np.ma.masked_where(~(table.values > 2 * np.nan_to_num(table.std_errors)), table.values)
     low, high = (clear.min(), clear.max()) if clear.count() else (1, 10)
     scale = colors.LogNorm(min(low, high / 10), high)
     palette = colors.ListedColormap(colormaps["YlGnBu"](np.linspace(0.15, 1, 256)))
     image = axes.imshow(clear, norm=scale, cmap=palette, interpolation="none")
-    unit = "Ties" if table.privacy.max_weight is None else "Weight"
+    unit = table.measure
     ticks = ticker.LogLocator(subs=(1, 2, 5) if high < 1e4 * low else (1,))
     bar = figure.colorbar(image, shrink=0.6, ticks=ticks, format="{x:,.10g}", label=unit)
     bar.minorticks_off()
     bar.outline.set_visible(False)
-    notes = [_about_errors(table), str(table.privacy)]
+    notes = [_about_errors(table), textwrap.fill(str(table.privacy), 100)]
     if table.caps is not None:
         notes.insert(1, textwrap.fill(table.note or "", 100))
     if not _name_groups(axes, table):
@@ -72,9 +72,14 @@ def heat_map(table: GroupTable) -> Figure:
         for (row, column), value in np.ndenumerate(table.values):
             faint = clear[row, column] is np.ma.masked
             colour = "#777777" if faint else "white" if scale(value) > 0.45 else "black"
-            text = f"{value:z,.0f}" if 10 <= high < 1e6 else f"{value:z.2g}"
+            is_whole = 10 <= high < 1e6 and (unit in ("Ties", "Weight") or abs(value) >= 10)
+            text = f"{value:z,.0f}" if is_whole else f"{value:z.2g}"
+            text = "" if np.isnan(value) else text
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8)
-    axes.set_title(f"{unit} between groups, and inside them on the diagonal", fontsize=11)
+    reading = (
+        "from each row to each column" if table.directed else "between groups, and inside them"
+    )
+    axes.set_title(f"{unit}, {reading}", fontsize=11)
     figure.supxlabel("\n".join(notes), fontsize=8, color="#555555")
     return figure
 
@@ -100,11 +105,13 @@ def _name_groups(axes: Axes, table: GroupTable) -> bool:
 
 
 def _about_errors(table: GroupTable) -> str:
-    if np.isnan(table.std_errors).any():
+    errors = table.std_errors[~np.isnan(table.values)]
+    if not len(errors):
+        return "The table's total is mostly noise, so nothing can be expected."
+    if np.isnan(errors).any():
         return "These values are biased, and their error is not known."
     low, high = (
-        format(error, ",.3g" if error < 100 else ",.0f")
-        for error in (table.std_errors.min(), table.std_errors.max())
+        format(error, ",.3g" if error < 100 else ",.0f") for error in (errors.min(), errors.max())
     )
     spread = low if low == high else f"{low} to {high}"
     return f"Standard error of a cell: {spread}. Grey: less than twice that above 0."

@@ -63,6 +63,8 @@ class Guarantee:
     """False if the noise came from a seed, in which case nothing is protected."""
     protect: str = "tie"
     """Either "tie", or "person" for all the ties of one person at once."""
+    public_list_lengths: bool = False
+    """Whether rows were dropped by their number of recipients, which is then not protected."""
 
     @property
     def unit(self) -> Unit:
@@ -77,11 +79,15 @@ class Guarantee:
         nodes = {"roster": "from a roster", "public": "declared public"}.get(self.nodes, "private")
         cost = f"ε={self.epsilon:.15g}, δ={self.delta:.15g}"
         trust = ", if no two of the collector and its two helpers collude" * (self.model == "split")
-        return f"{cost} for {self.unit}; {self.model} model{trust}; nodes {nodes}"
+        lengths = "; each message's number of recipients is public" * self.public_list_lengths
+        return f"{cost} for {self.unit}; {self.model} model{trust}; nodes {nodes}{lengths}"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, for JSON."""
-        return asdict(self)
+        fields = asdict(self)
+        if not self.public_list_lengths:
+            del fields["public_list_lengths"]
+        return fields
 
 
 NO_GUARANTEE = Guarantee(0.0, 1.0, "none", "public", secure=False)

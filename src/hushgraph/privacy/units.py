@@ -67,6 +67,10 @@ class Unit(NamedTuple):
         uniform = (source.words(len(exact)) >> np.uint64(11)) * 2.0**-53
         return np.minimum(np.floor(exact).astype(np.int64) + (uniform < exact % 1), self.top)
 
+    def arc_steps(self, weights: Floats, source: Randomness) -> Ints:
+        """As `steps`, for one direction of each tie. Where the weight is NaN there is no arc."""
+        return self.steps(weights, len(weights), source) * ~np.isnan(weights)
+
     def __str__(self) -> str:
         if self.protect == "person":
             weights = (

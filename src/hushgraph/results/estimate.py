@@ -14,6 +14,16 @@ from hushgraph.privacy.guarantee import NO_GUARANTEE, Guarantee
 from hushgraph.results.base import Displayed
 
 
+class Fitted(NamedTuple):
+    """A value and an interval that hold no impossible number."""
+
+    value: float
+    low: float
+    high: float
+    mostly_noise: bool
+    """Whether the interval reaches 0, or spans over half of all that is possible."""
+
+
 @dataclass(frozen=True)
 class Estimate(Displayed):
     """A private answer. Every field is safe to publish.
@@ -36,13 +46,22 @@ class Estimate(Displayed):
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The range that holds the true value with probability ``level``."""
+        half = self.margin(level)
+        return self.value - half, self.value + half
+
+    def margin(self, level: float = 0.95) -> float:
+        """Half the interval's width, for a count whose interval is symmetric."""
         if not 0 < level < 1:
             raise InputError(f"The level must lie between 0 and 1, not {level!r}. Try 0.95.")
         if self.half_width is None:
-            half = self.std_error * NormalDist().inv_cdf((1 + level) / 2)
-        else:
-            half = self.half_width(level)
-        return self.value - half, self.value + half
+            return self.std_error * NormalDist().inv_cdf((1 + level) / 2)
+        return self.half_width(level)
+
+    def fitted(self, most: float = math.inf, level: float = 0.95) -> Fitted:
+        """Bring the value within 0 and ``most``. Its interval moves with it, and is cut there."""
+        value = min(max(self.value, 0.0), most)
+        low, high = (min(max(end + value - self.value, 0.0), most) for end in self.interval(level))
+        return Fitted(value, low, high, low < high and (low <= 0 or high - low > most / 2))
 
     def to_dict(self) -> dict[str, Any]:
         """The estimate, its 95% interval and its guarantee, for JSON. An unknown error is None."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,27 +33,13 @@ class NominationTable(GroupTable):
 
     estimates: Sequence[Sequence[Estimate]] = field(default=(), repr=False)
     """Each cell, where its interval is not symmetric."""
+    directed: bool = field(default=True, kw_only=True)
 
-    def _cell(self, row: int, column: int) -> Estimate:
+    def cell(self, row: int, column: int) -> Estimate:
+        """One cell, by its place."""
         if not self.estimates:
-            return super()._cell(row, column)
+            return super().cell(row, column)
         return replace(self.estimates[row][column], note=self.note)
-
-    def __getitem__(self, names: tuple[Hashable, Hashable]) -> Estimate:
-        super().__getitem__(names)  # refuses an unknown name
-        texts = list(map(str, self.groups))
-        return self._cell(*(texts.index(str(name)) for name in names))
-
-    def cells(self) -> Iterator[tuple[Hashable, Hashable, Estimate]]:
-        """Yield each ordered pair of groups, with its estimate."""
-        for row, column in itertools.product(range(len(self.groups)), repeat=2):
-            yield self.groups[row], self.groups[column], self._cell(row, column)
-
-    def columns(self) -> dict[str, Any]:
-        """Each ordered pair of groups, with its value and standard error."""
-        first, second = zip(*itertools.product(self.groups, repeat=2), strict=True)
-        values, errors = self.values.ravel().tolist(), self.std_errors.ravel().tolist()
-        return {"group": list(first), "other": list(second), "value": values, "std_error": errors}
 
     def to_dict(self) -> dict[str, Any]:
         """The two matrices, whose rows name their columns, and each cell's 95% interval."""

@@ -17,6 +17,7 @@ from hushgraph.mechanisms.local.absentees import least_cycle_variance
 from hushgraph.mechanisms.summary.one_round import Grouping, Lists
 from hushgraph.privacy.guarantee import NO_GUARANTEE
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.two_draws import two_draws_error
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.survey import Survey
 from hushgraph.roster import Roster
@@ -25,7 +26,7 @@ from hushgraph.study.outcome import Outcome
 from hushgraph.study.protocols import Sent, protocol_for
 from hushgraph.study.split.figures import draw_noise, plan_figures
 from hushgraph.study.split.rehearsal import at_most, exact_numbers
-from hushgraph.study.split.results import survey_of, two_draws_error
+from hushgraph.study.split.results import survey_of
 from hushgraph.study.split.terms import MAX_PEOPLE, SplitTerms
 from hushgraph.study.terms import Terms
 from hushgraph.system.workers import with_progress

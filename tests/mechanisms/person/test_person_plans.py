@@ -38,7 +38,7 @@ def test_a_result_names_its_unit_and_its_cap(function, ledger):
 def test_a_report_speaks_of_people_and_caps():
     page = REPORT(GRAPH, epsilon=1, protect="person").html()
     assert "Pick any person" in page
-    assert page.count("Cap: ") == 3
+    assert page.count("Each person counts for up to") == 3
     assert "One tie is protected" not in page
 
 
@@ -108,7 +108,7 @@ def test_cuts_spend_delta_only_where_it_helps(ledger):
         (hg.edges, {"protect": "node"}, "must be 'tie' or 'person'"),
         (hg.edges, {"protect": "tie"}, "protects each person, and this spend"),
         (hg.group_table, {"groups": {n: n % 9 for n in range(400)}}, "At most 3 groups would"),
-        (hg.report, {"groups": {n: n % 3 for n in range(400)}}, "raise epsilon to 1.7,"),
+        (REPORT, {"epsilon": 0.3}, "Not even 2 groups would work. Raise epsilon to 0.4,"),
     ],
 )
 def test_a_refusal_says_why_and_spends_nothing(function, options, message, ledger):

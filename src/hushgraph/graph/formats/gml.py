@@ -47,6 +47,7 @@ def read_gml(data: bytes, options: Options) -> Listing:
     if options.weight is None and "value" in edges:
         edges["value"] = [x if x and is_number(x) else None for x in edges["value"]]
     listing = labelled_nodes(ids, nodes, options.node_key, *_ends(graph))
+    listing.undirected = not graph.is_directed()
     listing.notes = {"format": "GML"} | listing.notes
     return weigh(listing, edges, options.weight, usual=("weight", "value"))
 
@@ -58,6 +59,7 @@ def from_igraph(graph: Any, options: Options) -> Listing:
     edges = {name: list(map(plain, graph.es[name])) for name in graph.es.attributes()}
     ids = range(graph.vcount())
     listing = labelled_nodes(ids, nodes, options.node_key, *_ends(graph), usual=["name"])
+    listing.undirected = not graph.is_directed()
     return weigh(listing, edges, options.weight)
 
 

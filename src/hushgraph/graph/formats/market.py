@@ -49,6 +49,7 @@ def read_market(data: bytes) -> Listing:
         raise damaged(_KIND, f"it is too short for the {claimed:,} entries that it states")
     if b"," in body:
         raise damaged(_KIND, "its entries hold commas, where spaces and decimal points belong")
+    undirected = symmetry != b"general"
     if layout == b"coordinate":
         # One triangle names every tie, whereas mirroring would double those listed in both.
         symmetry = b"general"
@@ -63,5 +64,5 @@ def read_market(data: bytes) -> Listing:
         raise damaged(_KIND, cause) from None
     listing = from_sparse(matrix) if len(sizes) == 3 else from_dense(matrix, range(sizes[0]))
     listing.labels = list(map(str, range(1, sizes[0] + 1)))
-    listing.notes = {"format": _KIND}
+    listing.undirected, listing.notes = undirected, {"format": _KIND}
     return listing

@@ -47,4 +47,5 @@ def read_metis(data: bytes) -> Listing:
     weights = numbers[1::2] if has_weights else None
     labels = list(map(str, range(1, size + 1)))
     notes: dict[str, str | int] = {"format": "METIS"}
-    return Listing(labels, first, second.astype(np.int32), weights, mirrored=True, notes=notes)
+    ends = first, second.astype(np.int32)
+    return Listing(labels, *ends, weights, mirrored=True, undirected=True, notes=notes)

@@ -26,6 +26,7 @@ def read_pajek(data: bytes, options: Options) -> Listing:
         raise InputError("The file holds several networks. Save the one that you want by itself.")
     section, names, ties, row, mirrored = "", [], [], 0, False
     sides: list[int] = []
+    undirected = False
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         cells = line.split()
         if not cells or cells[0][0] == "%":
@@ -51,6 +52,7 @@ def read_pajek(data: bytes, options: Options) -> Listing:
                 entries = zip(range(left + 1, len(names) + 1), map(float, cells), strict=True)
                 ties += [(row, column, value) for column, value in entries if value]
             else:
+                undirected |= section.startswith("*edges")
                 ties += _read_ties(section, [cell[:30] for cell in cells[cells[0].endswith(":") :]])
         except (ValueError, IndexError) as error:
             raise (
@@ -68,7 +70,7 @@ def read_pajek(data: bytes, options: Options) -> Listing:
     if options.weight_column not in (None, "weight"):
         raise InputError("A Pajek tie has one value, called 'weight'. Give that, or none.")
     listing.weights = weights.ravel() if options.weight == options.weight_column else None
-    listing.mirrored = mirrored
+    listing.mirrored, listing.undirected = mirrored, undirected
     listing.notes |= {"format": "Pajek", "weight": "none" if listing.weights is None else "weight"}
     return listing
 

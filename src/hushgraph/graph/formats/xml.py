@@ -26,6 +26,7 @@ def read_xml(data: bytes, options: Options) -> Listing:
     """Read either format: they differ only in how they write attributes."""
     tree, ids, ends = TreeBuilder(), list[str](), list[str]()
     values: dict[str, _Values] = {"node": defaultdict(dict), "edge": defaultdict(dict)}
+    are_directed: set[bool | None] = set()  # None for an edge that leaves it to the graph
 
     def end(tag: str) -> None:
         element = tree.end(tag.rpartition(":")[2])
@@ -34,6 +35,9 @@ def read_xml(data: bytes, options: Options) -> Listing:
             for key, value in _own_values(element).items():
                 values[element.tag][key][len(listed) // len(names)] = value
             listed.extend(map(element.attrib.__getitem__, names))
+            if element.tag == "edge":
+                stated = element.get("directed") or element.get("type")
+                are_directed.add(stated in ("true", "1", "directed") if stated else None)
             element.clear()  # Kept whole, the tree would take ten times the file's size.
 
     # Unlike ElementTree's parser, this takes the undeclared prefixes that some programs write.
@@ -62,6 +66,10 @@ def read_xml(data: bytes, options: Options) -> Listing:
     nodes = _by_name(root, "node", values["node"], len(ids))
     # igraph writes its vertices' names under "name", beside ids such as n0.
     listing = labelled_nodes(ids, nodes, options.node_key, first, second, ("label", "name"))
+    defaults = {x.get("edgedefault") or x.get("defaultedgetype") for x in root.iter("graph")}
+    listing.undirected = False in are_directed or (
+        None in are_directed and defaults != {"directed"}
+    )
     listing.notes = {"format": kind} | listing.notes
     return weigh(listing, _by_name(root, "edge", values["edge"], len(first)), options.weight)
 

@@ -59,7 +59,7 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
         lone = np.unique(senders[(senders >= 0) & (lengths == 0)]).tolist()
     if layout.konect == "bip":
         (labels, first, recipients), lone = _two_sides(labels, first, recipients), []
-    listing = Listing(labels, first, recipients, weights)
+    listing = Listing(labels, first, recipients, weights, undirected=layout.konect == "sym")
     listing.rows, listing.lone = rows if listed else None, lone
     listing.place = lambda pair: table.place(start + int(rows[pair]))
     listing.ends, listing.notes = layout.ends, notes

@@ -1,4 +1,4 @@
-"""Questions that are known beforehand, answered with noise on the answers alone."""
+"""Cuts of sets that are known beforehand, answered with noise on the answers alone."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ import math
 from collections.abc import Iterable
 from functools import partial
 
-import numpy as np
-
 from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.cuts.request import BYTES_A_TIE, checked_max_weight, summed
+from hushgraph.mechanisms.cuts.request import BYTES_A_TIE, checked_max_weight, fine_unit
 from hushgraph.mechanisms.cuts.workload import memberships, most_crossed, true_cuts
 from hushgraph.mechanisms.plans import Plan, Request
 from hushgraph.mechanisms.releasing import Budget, Planners, release
@@ -23,62 +21,9 @@ from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.privacy.units import PERSON, TIE, Protect, Unit
 from hushgraph.results.estimate import Estimate
-from hushgraph.results.releases.base import Answer, Cells
-from hushgraph.results.releases.rounding import rounded_answer, rounded_cells
-from hushgraph.results.releases.sets import Groups, Labels, Partition, node_sets, partition
-from hushgraph.results.table import GroupTable
-
-
-@with_shared_help
-def group_table(
-    graph: Graph,
-    groups: Groups,
-    *,
-    epsilon: Amount,
-    protect: Protect = "tie",
-    max_degree: int | None = None,
-    max_weight: float | None = None,
-    ledger: Budget | None = None,
-    insecure_seed: InsecureSeed | None = None,
-) -> GroupTable:
-    """Count the ties between each two groups, and inside each, privately and without bias.
-
-    Parameters
-    ----------
-    $graph
-    groups
-        Maps labels to groups, and must be public. People in no group are left out.
-    $epsilon $protect $max_degree $max_weight $ledger $insecure_seed
-
-    Returns
-    -------
-    A `GroupTable`. ``table[a, b]`` is one cell as an `Estimate`, and ``values`` the whole matrix.
-
-    Privacy
-    -------
-    Pure ``epsilon`` for any one tie, or for one pair's weight. Groups are disjoint, so a pair lies
-    in one unordered cell at most, and moves it by up to 1 or ``max_weight``. Each unordered cell
-    gets one discrete Laplace draw for that, which both of its places in the matrix show.
-
-    Or pure ``epsilon`` for any one person. Each cell is then a capped count with its own cap, and a
-    person moves only their group's row, whose cells share ε. A table that would be all noise is
-    refused, with the number of groups that would work.
-
-    References
-    ----------
-    Ghosh, Roughgarden and Sundararajan, "Universally Utility-Maximizing Privacy Mechanisms" (2009).
-    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
-        Privacy" (2013).
-
-    Examples
-    --------
-    >>> import hushgraph as hg
-    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
-    >>> hg.group_table(graph, {1: "a", 2: "a", 3: "b", 4: "b"}, epsilon=100)["a", "b"].value
-    2.0
-    """
-    max_weight = checked_max_weight(graph, max_weight)
-    return release("group table", _TABLE_PLANS, **locals())
+from hushgraph.results.releases.base import Answer
+from hushgraph.results.releases.rounding import rounded_answer
+from hushgraph.results.releases.sets import Labels, node_sets
 
 
 @with_shared_help
@@ -139,44 +84,9 @@ def answer_cuts(
     return release("cuts", _CUT_PLANS, **locals())
 
 
-def plan_table(request: Request, parts: Partition) -> Plan[GroupTable]:
-    """Plan `group_table`."""
-    (names, group_of), unit = parts, _fine_unit(request)
-    noise = unit.sum_noise(request.epsilon)
-    side = len(names) + 1  # the last group is that of the people in none
-
-    def run(graph: Graph, job: Job) -> GroupTable:
-        first, second = group_of[graph.low], group_of[graph.high]
-        places = np.minimum(first, second) * side + np.maximum(first, second)
-        steps = unit.steps(graph.weights, graph.edge_count, job.noise)
-        cells = summed(side * side, places, steps).reshape(side, side)[:-1, :-1]
-        upper = np.triu_indices(len(names))
-        values = np.empty(cells.shape)
-        noisy = cells[upper] + noise.sample(len(upper[0]), job.noise)
-        values[upper] = values.T[upper] = noisy * unit.step
-        errors = np.full(cells.shape, unit.step * math.sqrt(noise.variance))
-        table = Cells(values, errors, partial(_width, noise, unit.step))
-        if unit.max_weight is not None:
-            sizes = np.bincount(group_of, minlength=side)[:-1].astype(float)
-            table = rounded_cells(table, sizes, unit.step)
-        return GroupTable(
-            names, table.values, table.std_errors, job.privacy, None, table.half_width
-        )
-
-    def memory(graph: Graph) -> float:
-        return BYTES_A_TIE * graph.edge_count + 100 * side**2
-
-    # It compiles nothing, so there is nothing to try.
-    return Plan(Cost(request.epsilon), run, unit, memory=memory, trial=lambda *_: None)
-
-
-def _plan_groups(request: Request, groups: Groups = ()) -> Plan[GroupTable]:
-    return plan_table(request, partition(request.roster, groups))
-
-
 def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estimate]]:
     found = _some_sets(request, sets)
-    rows, unit = memberships(request.size, found), _fine_unit(request)
+    rows, unit = memberships(request.size, found), fine_unit(request)
     noise, cost = _least_noise(request, unit, max(most_crossed(rows), 1))
     error = unit.step * math.sqrt(noise.variance)
     width = partial(_width, noise, unit.step) if isinstance(noise, DiscreteLaplace) else None
@@ -198,18 +108,10 @@ def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estim
     return Plan(cost, run, unit, memory=lambda graph: BYTES_A_TIE * graph.edge_count, title=title)
 
 
-def _plan_capped_groups(
-    request: Request, groups: Groups = (), max_degree: int | None = None
-) -> Plan[GroupTable]:
-    from hushgraph.mechanisms.person import plans as for_people  # a table of ties needs no kernel
-
-    return for_people.plan_table(request, partition(request.roster, groups), max_degree)
-
-
 def _plan_capped_cuts(
     request: Request, sets: Iterable[Labels] = (), max_degree: int | None = None
 ) -> Plan[list[Estimate]]:
-    from hushgraph.mechanisms.person import plans as for_people
+    from hushgraph.mechanisms.person import plans as for_people  # cuts of ties need no kernel
 
     return for_people.plan_cuts(request, _some_sets(request, sets), max_degree)
 
@@ -218,11 +120,6 @@ def _some_sets(request: Request, sets: Iterable[Labels]) -> list[Ints]:
     if not (found := node_sets(request.roster, sets)):
         raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
     return found
-
-
-def _fine_unit(request: Request) -> Unit:
-    """One draw covers up to size²/2 pairs, whose roundings must stay small beside it."""
-    return Unit.weighted(request.max_weight, request.epsilon, max(2**16, 4 * request.size))
 
 
 def _least_noise(
@@ -241,14 +138,10 @@ def _least_noise(
     return laplace, Cost(epsilon)
 
 
-def _width(noise: DiscreteLaplace, step: float, *cell_and_level: float) -> float:
-    return step * noise.half_width(cell_and_level[-1])
+def _width(noise: DiscreteLaplace, step: float, level: float) -> float:
+    return step * noise.half_width(level)
 
 
-_TABLE_PLANS: Planners = {
-    (TIE, Model.CENTRAL): _plan_groups,
-    (PERSON, Model.CENTRAL): _plan_capped_groups,
-}
 _CUT_PLANS: Planners = {
     (TIE, Model.CENTRAL): _plan_cuts,
     (PERSON, Model.CENTRAL): _plan_capped_cuts,

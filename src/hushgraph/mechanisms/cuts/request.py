@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from hushgraph.arrays import Ints
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph, check_graph
+from hushgraph.mechanisms.plans import Request
 from hushgraph.privacy.jobs import Job
+from hushgraph.privacy.units import Unit
 from hushgraph.results.releases.base import Release
 
 BYTES_A_TIE = 72
@@ -94,3 +96,8 @@ def summed(length: int, places: Ints, steps: Ints) -> Ints:
     sums = np.zeros(length, dtype=np.int64)
     np.add.at(sums, places, steps)
     return sums
+
+
+def fine_unit(request: Request) -> Unit:
+    """One draw covers up to size²/2 pairs, whose roundings must stay small beside it."""
+    return Unit.weighted(request.max_weight, request.epsilon, max(2**16, 4 * request.size))

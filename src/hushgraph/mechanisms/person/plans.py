@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import check_whole
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.triangles import count_triangles
@@ -65,12 +65,20 @@ def plan_summary(request: Request, max_degree: int | None = None) -> Plan[Summar
 
 
 def plan_table(
-    request: Request, parts: Partition, max_degree: int | None = None, share: Fraction = Fraction(1)
+    request: Request,
+    parts: Partition,
+    max_degree: int | None,
+    share: Fraction,
+    directed: bool,
+    earlier_caps: Floats | None,
 ) -> Plan[GroupTable]:
     """Plan `capped_table` at a share of ε, unless it would be all noise."""
     (names, group_of), unit = parts, _unit(request)
-    require_enough_people(int((group_of < len(names)).sum()), len(names), request.epsilon, share)
+    require_enough_people(
+        int(parts.sizes.sum()), len(names), request.epsilon, share / (1 + directed)
+    )
     table = partial(capped_table, names=names, group_of=group_of, unit=unit)
+    table = partial(table, directed=directed, earlier_caps=earlier_caps)
     return _plan(table, request.share(share), max_degree, unit=unit, cells=len(names) ** 2)
 
 

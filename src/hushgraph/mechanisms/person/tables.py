@@ -31,6 +31,11 @@ _HEADROOM, _ROUGH_CAP_DIVISOR, _STEEPNESS = 4, 16, 1.2
 _PEOPLE_NEEDED = 30
 
 
+def least_group_size(epsilon: Fraction, groups: int) -> float:
+    """The people that each of so many groups needs, for its row to be more than noise."""
+    return max(2, float(_PEOPLE_NEEDED * groups / epsilon))
+
+
 def require_enough_people(people: int, groups: int, epsilon: Fraction, share: Fraction) -> None:
     """Refuse a table that gets this share of ε, if its public sizes show it would be all noise."""
     fitting = math.isqrt(math.floor(people * epsilon * share / _PEOPLE_NEEDED))
@@ -56,48 +61,77 @@ def capped_table(
     group_of: Ints,
     unit: Unit,
     max_degree: int | None = None,
+    directed: bool = False,
+    earlier_caps: Floats | None = None,
 ) -> GroupTable:
     """Release each cell as a capped count of its own. Group ``len(names)`` is left out.
 
     Privacy
     -------
-    Pure ``epsilon``. Unless the cap is given, one share of it climbs on all the ties, and another
-    pays for a rough table. The cells' caps follow from those two, and the rest pays for the table.
-    Weights are rounded as in `Unit.steps`.
+    Pure ``epsilon``. Unless the caps are given, `_choose_caps` spends a share of it. The rest pays
+    for the table. With direction it pays, in halves, for two tables of simple graphs: the arcs up
+    the order of the groups, and those down it. A pair's weight in each follows from that pair
+    alone. Weights are rounded as in `Unit.steps`.
     """
-    groups, weights = len(names), unit.steps(graph.weights, graph.edge_count, job.noise)
+    groups = len(names)
     sizes = np.bincount(group_of, minlength=groups)[:groups]
-    cells = cell_ties(graph, group_of, groups, weights)
-    partners = np.maximum.outer(sizes, sizes) - np.eye(groups, dtype=np.int64)
-    release = partial(release_cells, cells, unit, job)
-    if max_degree is not None:
-        caps = np.minimum(partners, max_degree)
+    ways = (
+        [unit.arc_steps(way, job.noise) for way in graph.up_and_down(group_of)]
+        if directed
+        else [unit.steps(graph.weights, graph.edge_count, job.noise)]
+    )
+    cells = [cell_ties(graph, group_of, groups, weights) for weights in ways]
+    # What a cap of one tie lets a person count for. Inside a group, both directions add up.
+    scale = unit.top * unit.step * (1 + directed * np.eye(groups))
+    if earlier_caps is not None:
+        # The rows' parts of ε rest on symmetry, so that is not left to whoever wrote the file.
+        symmetric = np.minimum(earlier_caps, earlier_caps.T) / scale
+        caps = np.minimum(_partners(sizes), np.rint(symmetric)).astype(np.int64)
+    elif max_degree is not None:
+        caps = np.minimum(_partners(sizes), max_degree)
     else:
-        grouped = np.maximum(group_of[graph.low], group_of[graph.high]) < groups
-        ties = CappedTies(graph.size, graph.low[grouped], graph.high[grouped], weights[grouped])
-        cap = (
-            choose_cap(
-                ties,
-                epsilon * _CLIMB_SHARE,
-                job.noise,
-                headroom=_HEADROOM,
-                most=unit.top * most_ties(int(sizes.sum())),
-                unit=unit.top,
-            )
-            / unit.top
-        )
-        low_caps = np.minimum(partners, math.ceil(cap / _ROUGH_CAP_DIVISOR))
-        rough = release(low_caps, epsilon * _ROUGH_SHARE)
-        wanted = np.ceil(cap * cap_shares(rough, sizes, epsilon)).astype(np.int64)
-        caps, epsilon = np.minimum(partners, wanted), epsilon * (1 - _CLIMB_SHARE - _ROUGH_SHARE)
-    estimates = release(caps, epsilon)
+        heavier = np.max(ways, axis=0)
+        either = cell_ties(graph, group_of, groups, heavier) if directed else cells[0]
+        caps = _choose_caps(graph, heavier, either, group_of, sizes, unit, epsilon, job)
+        epsilon *= 1 - _CLIMB_SHARE - _ROUGH_SHARE
+    released = [release_cells(way, unit, job, caps, epsilon / len(ways)) for way in cells]
+    parts = {cell: [released[-(cell[0] > cell[1])][cell]] for cell in released[0]}
+    parts |= {(at, at): [way[at, at] for way in released] for at in range(groups)}
     values, errors = np.empty((2, groups, groups))
-    for cell, estimate in estimates.items():
-        values[cell], errors[cell] = estimate.value, estimate.std_error
-    shown = caps.astype(np.float64) * (unit.top * unit.step)
-    note = _note(shown, "ties" if unit.max_weight is None else "in weight")
-    width = partial(_half_width, estimates)
-    return GroupTable(names, values, errors, job.privacy, note, width, shown)
+    for cell, counts in parts.items():
+        values[cell] = sum(count.value for count in counts)
+        errors[cell] = math.hypot(*(count.std_error for count in counts))
+    note = _note(caps * scale, "ties" if unit.max_weight is None else "in weight")
+    about = job.privacy, note, partial(_half_width, parts), caps * scale
+    return GroupTable(names, values, errors, *about, sizes=sizes, directed=directed)
+
+
+def _choose_caps(
+    graph: Graph,
+    weights: Ints,
+    cells: dict[Cell, CappedTies],
+    group_of: Ints,
+    sizes: Ints,
+    unit: Unit,
+    epsilon: Fraction,
+    job: Job,
+) -> Ints:
+    """Spend one share of ε to climb on all the ties, and another on a rough table."""
+    grouped = np.maximum(group_of[graph.low], group_of[graph.high]) < len(sizes)
+    ties = CappedTies(graph.size, graph.low[grouped], graph.high[grouped], weights[grouped])
+    most, share = unit.top * most_ties(int(sizes.sum())), epsilon * _CLIMB_SHARE
+    cap = (
+        choose_cap(ties, share, job.noise, headroom=_HEADROOM, most=most, unit=unit.top) / unit.top
+    )
+    low_caps = np.minimum(_partners(sizes), math.ceil(cap / _ROUGH_CAP_DIVISOR))
+    rough = release_cells(cells, unit, job, low_caps, epsilon * _ROUGH_SHARE)
+    wanted = np.ceil(cap * cap_shares(rough, sizes, epsilon)).astype(np.int64)
+    return np.minimum(_partners(sizes), wanted)
+
+
+def _partners(sizes: Ints) -> Ints:
+    """The most ties that a person could have in each cell."""
+    return np.maximum.outer(sizes, sizes) - np.eye(len(sizes), dtype=np.int64)
 
 
 def release_cells(
@@ -177,5 +211,5 @@ def _note(caps: Floats, what: str) -> str:
     )
 
 
-def _half_width(estimates: dict[Cell, Estimate], row: int, column: int, level: float) -> float:
-    return estimates[row, column].interval(level)[1] - estimates[row, column].value
+def _half_width(parts: dict[Cell, list[Estimate]], row: int, column: int, level: float) -> float:
+    return math.hypot(*(count.margin(level) for count in parts[row, column]))

@@ -1,18 +1,10 @@
-"""`transitivity`, `summary` and `report`."""
+"""`transitivity` and `summary`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import Any
 
-import numpy as np
-
-from hushgraph.errors import InputError
-from hushgraph.graph.model import Graph, check_graph
-from hushgraph.mechanisms.cuts.known import plan_table
+from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.degrees.statistics import (
     DEGREE_DISTRIBUTION,
     EDGES,
@@ -34,16 +26,10 @@ from hushgraph.mechanisms.triangles.statistics import (
     two_round_parameters,
 )
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
-from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.units import PERSON, TIE, Protect
-from hushgraph.results.releases.sets import Groups, Partition, partition
-from hushgraph.results.report import Report
 from hushgraph.results.summary import Summary, Transitivity
-from hushgraph.results.table import GroupTable
 from hushgraph.system.cluster import Cluster
-
-_TABLE_SHARE, _CAPPED_TABLE_SHARE = Fraction(3, 10), Fraction(2, 5)
 
 
 @with_shared_help
@@ -155,62 +141,6 @@ def summary(
     return release("summary", SUMMARY_PLANS, **locals())
 
 
-@with_shared_help
-def report(
-    graph: Graph,
-    groups: Groups,
-    *,
-    epsilon: Amount,
-    protect: Protect = "tie",
-    max_degree: int | None = None,
-    title: str = "Network report",
-    ledger: Budget | None = None,
-    insecure_seed: InsecureSeed | None = None,
-) -> Report:
-    """Release a summary and a group table for one ε, as a page that is safe to publish.
-
-    Parameters
-    ----------
-    $graph
-    groups
-        Maps every node to its group. It must be public.
-    $epsilon $protect $max_degree
-    title
-        The page's heading.
-    $ledger $insecure_seed
-
-    Returns
-    -------
-    A `Report`. ``save(path)`` writes the page, and ``summary`` and ``table`` hold its figures.
-
-    Privacy
-    -------
-    Pure ``epsilon``. The summary and the table have independent noise, at two parts of ε that add
-    up to it. All else on the page follows from those two, the roster and the groups.
-
-    That holds for any one tie, or with ``protect="person"`` for any one person. A table that would
-    then be all noise is refused, with the number of groups that would work.
-
-    References
-    ----------
-    Karwa, Raskhodnikova, Smith and Yaroslavtsev, "Private Analysis of Graph Structure" (2011).
-    Hay, Li, Miklau and Jensen, "Accurate Estimation of the Degree Distribution of Private Networks"
-        (2009).
-    Kasiviswanathan, Nissim, Raskhodnikova and Smith, "Analyzing Graphs with Node Differential
-        Privacy" (2013).
-
-    Examples
-    --------
-    >>> import hushgraph as hg
-    >>> graph = hg.as_graph([(1, 2), (2, 3), (3, 1), (3, 4)], nodes=[1, 2, 3, 4])
-    >>> made = hg.report(graph, {1: "a", 2: "a", 3: "b", 4: "b"}, epsilon=1000, title="Spring")
-    >>> made.table["a", "b"].value, "Spring" in made.html()
-    (2.0, True)
-    """
-    check_graph(graph)
-    return release("report", _REPORT_PLANS, **locals())
-
-
 def exact_transitivity(graph: Graph) -> float:
     """The share of 2-stars that are closed, or 0 if there are none."""
     return 3 * exact_triangles(graph) / max(exact_stars(graph), 1)
@@ -244,57 +174,6 @@ def _plan_local_summary(request: Request, max_download: int | None = None) -> Pl
     return simulated(local_summary(two_round_parameters(request.size, epsilon, max_download)))
 
 
-def _plan_report(request: Request, groups: Groups = (), title: str = "") -> Plan[Report]:
-    figures = _plan_central_summary(request.share(1 - _TABLE_SHARE))
-    return _joined(
-        request, groups, title, figures, partial(plan_table, request.share(_TABLE_SHARE))
-    )
-
-
-def _plan_capped_report(
-    request: Request, groups: Groups = (), title: str = "", max_degree: int | None = None
-) -> Plan[Report]:
-    figures = for_people.plan_summary(request.share(1 - _CAPPED_TABLE_SHARE), max_degree)
-    table = partial(
-        for_people.plan_table, request, max_degree=max_degree, share=_CAPPED_TABLE_SHARE
-    )
-    return _joined(request, groups, title, figures, table)
-
-
-def _joined(
-    request: Request,
-    groups: Groups,
-    title: str,
-    figures: Plan[Summary],
-    table_of: Callable[[Partition], Plan[GroupTable]],
-) -> Plan[Report]:
-    if any("\ud800" <= letter <= "\udfff" for letter in str(title)):
-        raise InputError(f"The title {title!a} has bytes that are not UTF-8. Type it again.")
-    names, group_of = parts = partition(request.roster, groups)
-    *sizes, ungrouped = np.bincount(group_of, minlength=len(names) + 1).tolist()
-    if ungrouped:
-        missing = request.roster.labels[int(np.argmax(group_of == len(names)))]
-        raise InputError(f"{missing!r} is in no group. Give everyone one, such as 'Other'.")
-    plans: dict[str, Plan[Any]] = {"summary": figures, "table": table_of(parts)}
-    split = {name: float(plan.cost.epsilon) for name, plan in plans.items()}
-
-    def join(figures: Summary, table: GroupTable) -> Report:
-        privacy = replace(table.privacy, epsilon=float(request.epsilon))
-        return Report(title, request.size, tuple(sizes), figures, table, privacy, split)
-
-    return compose(join, *map(_with_own_guarantee, plans.values()))
-
-
-def _with_own_guarantee(part: Plan[Any]) -> Plan[Any]:
-    """Have a part name its own ε, since it can be published without the rest."""
-
-    def run(graph: Graph, job: Job) -> Any:
-        privacy = replace(job.privacy, epsilon=float(part.cost.epsilon))
-        return part.run(graph, replace(job, privacy=privacy))
-
-    return replace(part, run=run)
-
-
 TRANSITIVITY = Statistic(
     "transitivity",
     exact_transitivity,
@@ -308,8 +187,4 @@ SUMMARY_PLANS: Planners = {
     (TIE, Model.CENTRAL): _plan_central_summary,
     (TIE, Model.LOCAL): _plan_local_summary,
     (PERSON, Model.CENTRAL): for_people.plan_summary,
-}
-_REPORT_PLANS: Planners = {
-    (TIE, Model.CENTRAL): _plan_report,
-    (PERSON, Model.CENTRAL): _plan_capped_report,
 }

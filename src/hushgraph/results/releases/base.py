@@ -102,7 +102,8 @@ class Release(ABC):
         """
         parts = partition(self.roster, groups)
         values, errors, width = self._table(parts)
-        return GroupTable(parts.names, values, errors, self.privacy, self.note, width)
+        about = self.privacy, self.note, width
+        return GroupTable(parts.names, values, errors, *about, sizes=parts.sizes)
 
     def pair_weights(self) -> Floats:
         """Estimate every pair's weight, as an n×n matrix. Each alone is mostly noise."""
@@ -122,7 +123,10 @@ class Release(ABC):
         """Write the release into an open binary file."""
         privacy = self.privacy.to_dict()
         del privacy["protect"]  # the format has no such field: a release always protects a tie
+        # Beside the guarantee and not in it, where every reader of version 1 passes over it.
+        lengths = {"public_list_lengths": True} if privacy.pop("public_list_lengths", 0) else {}
         manifest = {
+            **lengths,
             "kind": self.kind,
             "method": self.method,
             "privacy": privacy,

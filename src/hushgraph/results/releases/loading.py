@@ -54,7 +54,8 @@ def load_release(path: str | os.PathLike[str]) -> Release:
         roster = Roster(labels)
         if not isinstance(labels, list) or not 2 <= len(labels) == len(set(roster.texts)):
             raise ValueError("its labels are not a list of distinct nodes")
-        privacy = Guarantee(**manifest["privacy"], protect="tie")
+        lengths = "public_list_lengths" in manifest
+        privacy = Guarantee(**manifest["privacy"], protect="tie", public_list_lengths=lengths)
         str(privacy)  # fails unless its amounts are numbers
         kind = _KINDS[manifest["kind"]]
         release = kind(roster, privacy, str(manifest["method"]), manifest["parameters"], arrays)

@@ -26,10 +26,10 @@ def rounded_answer(answer: Answer, pairs: float, step: float) -> Answer:
     return Answer(answer.value, error, partial(_width, width, more) if width else None)
 
 
-def rounded_cells(cells: Cells, sizes: Floats, step: float) -> Cells:
+def rounded_cells(cells: Cells, sizes: Floats, step: float, directed: bool = False) -> Cells:
     """Widen the errors of a table of groups of those sizes."""
     pairs = np.outer(sizes, sizes)
-    np.fill_diagonal(pairs, sizes * (sizes - 1) / 2)
+    np.fill_diagonal(pairs, sizes * (sizes - 1) / (1 if directed else 2))
     more, width = _deviation(cells.values, pairs, step), cells.half_width
     errors = np.hypot(cells.std_errors, more)
     return Cells(cells.values, errors, partial(_cell_width, width, more) if width else None)

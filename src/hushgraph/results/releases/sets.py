@@ -25,11 +25,15 @@ class Partition(NamedTuple):
     group_of: Ints
     """Each node's group, or ``len(names)`` if it has none."""
 
+    @property
+    def sizes(self) -> Ints:
+        """The number of nodes in each group."""
+        return np.bincount(self.group_of, minlength=len(self.names))[: len(self.names)]
+
     def members(self) -> list[Ints]:
         """Each group's sorted nodes."""
         order = np.argsort(self.group_of, kind="stable")
-        sizes = np.bincount(self.group_of, minlength=len(self.names))
-        return np.split(order, np.cumsum(sizes))[: len(self.names)]
+        return np.split(order, np.cumsum(self.sizes))[:-1]
 
 
 def node_set(roster: Roster, labels: Labels) -> Ints:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,7 +10,9 @@ import numpy as np
 from hushgraph.kernels.modular import to_signed
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.samplers import DiscreteLaplace
+from hushgraph.privacy.two_draws import two_draws_error, two_draws_half_width
 from hushgraph.results.estimate import Estimate
+from hushgraph.results.shares import Share, Term
 from hushgraph.results.summary import Transitivity
 from hushgraph.results.survey import NominationTable, Survey
 from hushgraph.results.table import GroupTable
@@ -59,40 +59,11 @@ def survey_of(terms: SplitTerms, groups: Sequence[object], numbers: Sequence[int
     if "stars" in figures:
         figures["transitivity"] = Transitivity.of(figures["triangles"], figures["stars"])
     if "nominations" in figures:
-        figures["reciprocity"] = _reciprocity(figures["mutual_ties"], figures["nominations"])
+        returned, named = Term(figures["mutual_ties"], 2, 0), Term(figures["nominations"], 0, 1)
+        figures["reciprocity"] = Share.of(returned, named)
     ordered = {name: figures[name] for name in _ORDER if name in figures}
     return Survey(ordered, table, mutual_table=mutual_table)
 
 
-def two_draws_error(noise: DiscreteLaplace) -> float:
-    """The standard error of both helpers' noise together."""
-    return math.sqrt(2 * noise.variance)
-
-
-def two_draws_half_width(noise: DiscreteLaplace, level: float) -> float:
-    """The least k for which the sum of two draws lies in [−k, k] with at least that probability."""
-    rate = float(1 / noise.scale)
-    ratio, gap = math.exp(-rate), -math.expm1(-rate)
-
-    def is_enough(k: int) -> bool:
-        # The sum is j with probability (gap/(1 + ratio))²·ratio^|j|·(|j| + offset).
-        offset = (1 + ratio**2) / (gap * (1 + ratio))
-        beyond = math.exp(-rate * (k + 1)) * (gap * (k + 1 + offset) + ratio)
-        return 2 * beyond / (1 + ratio) ** 2 <= 1 - level
-
-    return bisect_left(range(math.ceil(64 * noise.scale)), True, key=is_enough)
-
-
 def _of_a_cell(noise: DiscreteLaplace, row: int, column: int, level: float) -> float:
     return two_draws_half_width(noise, level)
-
-
-def _reciprocity(mutual: Estimate, nominations: Estimate) -> Estimate:
-    """2·mutual/nominations. Transitivity is the same kind of share, with a 3 for the 2."""
-    two_thirds = Estimate(
-        mutual.value * 2 / 3,
-        mutual.std_error * 2 / 3,
-        mutual.privacy,
-        half_width=lambda level: (mutual.interval(level)[1] - mutual.value) * 2 / 3,
-    )
-    return Transitivity.of(two_thirds, nominations)

@@ -1,0 +1,1 @@
+"""The report: a table of groups and a summary, paid for together."""
