@@ -42,7 +42,7 @@ def error() -> None:
 
 
 def company(size: int, seed: int) -> tuple[hg.Graph, dict[int, int]]:
-    """Eight departments, the largest 8 times the smallest. 12 contacts each, half of them inside."""
+    """Eight departments in sizes of 1 to 8. About 12 contacts each, half of them drawn inside."""
     random = np.random.default_rng(seed)
     department = np.searchsorted(np.cumsum(np.arange(1, 9)) / 36, np.arange(size) / size, "right")
     starts = np.searchsorted(department, np.arange(9))
@@ -55,7 +55,7 @@ def company(size: int, seed: int) -> tuple[hg.Graph, dict[int, int]]:
 
 def sizes() -> None:
     """The rows of a report at ε=1, and the share of their figures that are mostly noise."""
-    print("| people | unit | rows | groups' figures | cells | ties | triangles |")
+    print("| people | unit | rows | groups' figures | cells | 2-stars |")
     for protect, people in (("tie", (30, 80, 300, 1000)), ("person", (1000, 5000, 20_000))):
         for size in people:
             noisy: dict[str, list[bool]] = {}
@@ -65,7 +65,7 @@ def sizes() -> None:
                 for (name, *groups), figure in made.figures.items():
                     kind = "group" if len(groups) == 1 else name
                     noisy.setdefault(kind, []).append(figure.mostly_noise)
-            shares = [f"{np.mean(noisy[x]):.0%}" for x in ("group", "cell", "total", "triangles")]
+            shares = [f"{np.mean(noisy[x]):.0%}" for x in ("group", "cell", "stars")]
             print("", f"{size:,}", protect, len(made.table.groups), *shares, "", sep=" | ")
 
 

@@ -13,7 +13,7 @@ SHARES = ("outside_share", "reciprocity", "transitivity")
 # Among many cells, two standard errors would colour dozens of empty ones.
 _CLEAR_ERRORS = 3
 MOST_CHANGES = 12
-_MOST_LINKS, _MOST_DOUBLINGS = 6, 4
+_MOST_LINKS, _STANDING_OUT, _MOST_DOUBLINGS = 6, 1.25, 4
 
 
 def number_format(value: float, interval: tuple[float, float], is_share: bool = False) -> str:
@@ -80,7 +80,7 @@ def count_map(table: Any, values: Floats) -> HeatMap:
     drawn = np.ix_(*[table.largest()] * 2)
     values, thresholds = values[drawn], _CLEAR_ERRORS * np.nan_to_num(table.std_errors[drawn])
     highest = max(float(values.max()), 2 * float(thresholds.min())) or 1
-    least = max(float(thresholds.min()), highest / 10_000)
+    least = max(float(thresholds.min()), min(float(values.min()), highest / 2), highest / 10_000)
     depths = np.log(np.maximum(values, least) / least) / math.log(highest / least)
     is_whole = least >= 1 or table.measure == "Ties"
     texts = [[short(value, is_whole) for value in row] for row in values.tolist()]
@@ -131,7 +131,8 @@ class Link(NamedTuple):
 def links(table: Any) -> tuple[list[Link], list[Link]]:
     """The closest pairs of groups for their size, and the most distant.
 
-    They are ranked by the cautious end of a wide interval, so that noise lifts no small pair.
+    Each stands out from the pairs of different groups as a whole. They are chosen by the cautious
+    end of a wide interval, so that noise lifts no small pair.
     """
     scaled, (rows, columns) = table.over_expected(), table.places()
     between = rows[rows != columns], columns[rows != columns]
@@ -143,9 +144,10 @@ def links(table: Any) -> tuple[list[Link], list[Link]]:
         ratio = scaled.cell(*cell).fitted(float(scaled.most[cell]))
         return Link(str(table.groups[cell[0]]), str(table.groups[cell[1]]), ties, ratio)
 
-    count = min(_MOST_LINKS, (len(ratios) + 3) // 4)
-    close = [at for at in np.argsort(margins - ratios)[:count] if ratios[at] > margins[at]]
-    far = [at for at in np.argsort(ratios + margins)[:count] if ratios[at] + margins[at] < 1]
+    usual = np.average(ratios, weights=table.pairs[between])
+    low, high = ratios - margins, ratios + margins
+    close = [at for at in np.argsort(-low)[:_MOST_LINKS] if low[at] > usual * _STANDING_OUT]
+    far = [at for at in np.argsort(high)[:_MOST_LINKS] if high[at] < usual / _STANDING_OUT]
     close.sort(key=lambda at: -ratios[at])
     far.sort(key=lambda at: ratios[at])
-    return list(map(link, close)), [link(at) for at in far if at not in close]
+    return list(map(link, close)), list(map(link, far))

@@ -16,7 +16,7 @@ _MOVED = {"Legal": ("Finance", 5), "Support": ("Sales", 3), "Design": ("Research
 """So many tenths of a community work in another department, which makes those two close."""
 _GROWING_CLOSER = [_DEPARTMENTS.index("Operations"), _DEPARTMENTS.index("Sales")]
 _SUBJECTS = ["Plan", "Re: Plan", "Minutes", '"Budget, second draft"', "Rota"]
-_QUARTER = np.datetime64("2026-04-01T00:00"), np.datetime64("2026-07-01T00:00")
+_QUARTERS = np.array(["2026-01", "2026-04", "2026-07", "2026-10"], dtype="datetime64[m]")
 
 
 def company_files(size: int) -> dict[str, str]:
@@ -50,10 +50,10 @@ def _address(node: int) -> str:
 
 def _messages(graph: Graph, departments: Ints) -> Iterator[str]:
     random = np.random.default_rng(0)
-    minutes = int((_QUARTER[1] - _QUARTER[0]).astype(int))
 
-    def message(sender: int, people: Sequence[int], quarter: int = 0, outside: str = "") -> str:
-        sent = _QUARTER[0] + quarter * minutes + int(random.integers(minutes))
+    def message(sender: int, people: Sequence[int], quarter: int = 2, outside: str = "") -> str:
+        start, end = _QUARTERS[quarter - 1 : quarter + 1]
+        sent = start + int(random.integers((end - start).astype(int)))
         named = [f"P{node} <{_address(node)}>" for node in people]
         to, copied = "; ".join(named[:3]), "; ".join(filter(None, [*named[3:], outside]))
         subject = _SUBJECTS[random.integers(len(_SUBJECTS))]
@@ -62,7 +62,7 @@ def _messages(graph: Graph, departments: Ints) -> Iterator[str]:
     ends = random.permuted(np.stack([graph.low, graph.high], axis=1), axis=1)
     is_new = (np.sort(departments[ends]) == _GROWING_CLOSER).all(axis=1)
     earlier = ends[~(is_new & (random.random(len(ends)) < 0.6))]
-    for quarter, ties in ((-1, earlier), (0, ends)):
+    for quarter, ties in ((1, earlier), (2, ends)):
         replies = ties[random.random(len(ties)) < 0.6, ::-1]
         for sender, arcs in groupby(sorted(np.vstack([ties, replies]).tolist()), lambda x: x[0]):
             people = [other for _, other in arcs]
@@ -72,6 +72,6 @@ def _messages(graph: Graph, departments: Ints) -> Iterator[str]:
                 yield message(sender, people[:count], quarter, outside)
                 del people[:count]
     for sender in range(graph.size):
-        yield message(sender, random.choice(graph.size, 2, replace=False).tolist(), quarter=1)
+        yield message(sender, random.choice(graph.size, 2, replace=False).tolist(), quarter=3)
     for sender in range(5):
         yield message(sender, range(min(graph.size, 1000)))

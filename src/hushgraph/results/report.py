@@ -84,7 +84,8 @@ class Report(Displayed):
     def figures(self) -> dict[Key, Figure]:
         """The page's numbers, under keys such as ("outside_share", "Sales")."""
         listed = list(self._estimates())
-        level, figures = 1 - 0.05 / (2 * len(listed)), {}
+        # Two reports share the risk, and a difference of whole-number noise needs twice the room.
+        level, figures = 1 - 0.05 / (4 * len(listed)), {}
         for key, estimate, most in listed:
             (value, low, high, noisy), joint = estimate.fitted(most), estimate.fitted(most, level)
             caps = () if len(key) > 1 else _caps(estimate)
