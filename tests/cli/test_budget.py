@@ -38,3 +38,11 @@ def test_the_statement_of_an_unused_ledger_of_people(cli, tmp_path):
     assert "- Nothing." in words
     assert "unit is one person" in words
     assert "at most 50% sure" in words
+
+
+def test_a_statement_does_not_vouch_for_noise_from_a_seed(cli, tmp_path):
+    ledger, graph = hg.Ledger.create(tmp_path / "b.db", epsilon=3), hg.as_graph([], nodes=[1, 2])
+    hg.edges(graph, epsilon=1, ledger=ledger, insecure_seed=hg.InsecureSeed(0))
+    words = cli("budget", "show", ledger.path, "--statement").out
+    assert "There is none" in words
+    assert "have differential privacy" not in words

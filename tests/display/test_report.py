@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hushgraph as hg
+from hushgraph.display import figures
 
 NAMES = ["R&D <east>", "$a_b$", '"><script>window.hit=1</script>', "{{ 7*7 }}", "Very long " * 9]
 
@@ -187,3 +188,18 @@ def test_the_page_says_what_it_is():
         made.about.date,
     ):
         assert fact in page
+
+
+@pytest.mark.statistical
+def test_noise_is_seldom_listed_as_a_close_pair_or_coloured():
+    """Of 30 pages, more than 6 with a pair or 12 with a colour has a chance below 10⁻³."""
+    groups = {node: node // 10 for node in range(200)}
+    graph = hg.as_graph([(n, n // 10 * 10 + m) for n in groups for m in range(9)], nodes=groups)
+    seed, listed, coloured = hg.InsecureSeed(0), 0, 0
+    for _ in range(30):
+        table = hg.group_table(graph, groups, epsilon=0.75, insecure_seed=seed)
+        listed += any(figures.links(table))
+        rows = figures.count_map(table, table.fitted).rows
+        coloured += sum(cell.depth is not None for row in rows for cell in row) != 20
+    assert listed <= 6
+    assert coloured <= 12

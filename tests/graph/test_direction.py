@@ -55,6 +55,8 @@ UNDIRECTED = {
     "each.graphml": graphml("directed", ' directed="false"'),
     "a.gexf": GEXF.format("mutual"),
     "a.graph": "2 1\n2\n1\n",
+    "gephi.csv": "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n",
+    "snap.txt": "# Undirected graph: a.txt\n1 2\n2 3\n",
     "out.a": "% sym unweighted\n1 2\n2 3\n",
 }
 
@@ -99,6 +101,14 @@ def test_an_undirected_object_is_refused(ties):
     """The order of its ends may follow from other ties."""
     with pytest.raises(hg.InputError, match="have no direction"):
         hg.as_graph(ties, nodes="public", directed=True)
+
+
+@pytest.mark.parametrize("header", ["recipient,author", "nominee,nominator", "Cc,From"])
+def test_columns_that_seem_to_run_backward_must_be_named(header, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"{header}\n" + rows("{1},{0}\n"))
+    with pytest.raises(hg.InputError, match="wrong way"):
+        hg.read_graph(path, nodes=[1, 2, 3], directed=True)
+    assert arcs_of(hg.read_graph(path, nodes=[1, 2, 3], columns="2,1", directed=True)) == EXPECTED
 
 
 def test_min_weight_applies_to_each_direction():

@@ -52,6 +52,9 @@ def without(*keys):
     [
         ({"directed": True}, {}, "directed=False, and this one directed=True"),
         ({"min_weight": 2}, {}, "min_weight=None, and this one min_weight=2.0"),
+        ({"columns": (2, 1)}, {}, "columns=None, and this one columns='2,1'"),
+        ({}, {"tie_means": "A call", "previous": EARLIER | {"tie_means": "A mail"}}, "A call"),
+        ({}, {"previous": EARLIER | {"merged": ["c", "d"]}}, "damaged"),
         ({}, {"max_weight": 3}, "max_weight"),
         ({}, {"protect": "person"}, "protect='tie'"),
         ({}, {"insecure_seed": hg.InsecureSeed(0)}, "secure"),

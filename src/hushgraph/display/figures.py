@@ -10,8 +10,6 @@ import numpy as np
 from hushgraph.arrays import Floats
 
 SHARES = ("outside_share", "reciprocity", "transitivity")
-# Among many cells, two standard errors would colour dozens of empty ones.
-_CLEAR_ERRORS = 3
 MOST_CHANGES = 12
 _MOST_LINKS, _STANDING_OUT, _MOST_DOUBLINGS = 6, 1.25, 4
 
@@ -78,7 +76,7 @@ class HeatMap(NamedTuple):
 def count_map(table: Any, values: Floats) -> HeatMap:
     """Shade a table's values, or its fitted ones, on a log scale."""
     drawn = np.ix_(*[table.largest()] * 2)
-    values, thresholds = values[drawn], _CLEAR_ERRORS * np.nan_to_num(table.std_errors[drawn])
+    values, thresholds = values[drawn], np.nan_to_num(_margins_on_map(table)[drawn])
     highest = max(float(values.max()), 2 * float(thresholds.min())) or 1
     least = max(float(thresholds.min()), min(float(values.min()), highest / 2), highest / 10_000)
     depths = np.log(np.maximum(values, least) / least) / math.log(highest / least)
@@ -91,14 +89,21 @@ def count_map(table: Any, values: Floats) -> HeatMap:
 def ratio_map(table: Any) -> HeatMap | None:
     """Shade observed over expected, from a sixteenth to sixteen, if it is known at all."""
     scaled, drawn = table.over_expected(), np.ix_(*[table.largest()] * 2)
-    ratios, errors = scaled.fitted[drawn], scaled.std_errors[drawn]
+    ratios, margins = scaled.fitted[drawn], _margins_on_map(scaled)[drawn]
     if np.isnan(ratios).all():
         return None
     depths = np.clip(np.log2(np.maximum(ratios, 1e-9)) / _MOST_DOUBLINGS, -1, 1)
     # An empty cell says much, where many ties were expected.
-    depths[~(_CLEAR_ERRORS * errors < np.maximum(ratios, 1))] = np.nan
+    depths[~(margins < np.maximum(ratios, 1))] = np.nan
     texts = [[f"{x:.{int(x < 9.95)}f}" if x >= 0 else "" for x in row] for row in ratios.tolist()]
     return _map(table, texts, depths, f"1/{2**_MOST_DOUBLINGS}", str(2**_MOST_DOUBLINGS))
+
+
+def _margins_on_map(table: Any) -> Floats:
+    """Margins so wide that noise colours an empty cell in only about one map of ten."""
+    drawn = len(table.largest())
+    cells = drawn**2 if table.directed else drawn * (drawn + 1) / 2
+    return np.asarray(table.half_widths(1 - min(0.05, 0.2 / cells)))
 
 
 def _map(table: Any, texts: list[list[str]], depths: Floats, *ends: str) -> HeatMap:
@@ -132,21 +137,22 @@ def links(table: Any) -> tuple[list[Link], list[Link]]:
     """The closest pairs of groups for their size, and the most distant.
 
     Each stands out from the pairs of different groups as a whole. They are chosen by the cautious
-    end of a wide interval, so that noise lifts no small pair.
+    end of intervals that hold for all pairs at once, since the extremes of many are often noise.
     """
     scaled, (rows, columns) = table.over_expected(), table.places()
     between = rows[rows != columns], columns[rows != columns]
-    ratios, margins = scaled.fitted[between], _CLEAR_ERRORS * scaled.std_errors[between]
+    level = 1 - 0.05 / len(between[0])
+    ratios, margins = scaled.fitted[between], scaled.half_widths(level)[between]
 
     def link(at: int) -> Link:
         cell = int(between[0][at]), int(between[1][at])
-        ties = table.cell(*cell).fitted(float(table.most[cell]))
-        ratio = scaled.cell(*cell).fitted(float(scaled.most[cell]))
+        ties = table.cell(*cell).fitted(float(table.most[cell]), level)
+        ratio = scaled.cell(*cell).fitted(float(scaled.most[cell]), level)
         return Link(str(table.groups[cell[0]]), str(table.groups[cell[1]]), ties, ratio)
 
-    usual = np.average(ratios, weights=table.pairs[between])
+    usual = np.average(scaled.values[between], weights=table.pairs[between])
     low, high = ratios - margins, ratios + margins
-    close = [at for at in np.argsort(-low)[:_MOST_LINKS] if low[at] > usual * _STANDING_OUT]
+    close = [at for at in np.argsort(-low)[:_MOST_LINKS] if low[at] > max(usual, 0) * _STANDING_OUT]
     far = [at for at in np.argsort(high)[:_MOST_LINKS] if high[at] < usual / _STANDING_OUT]
     close.sort(key=lambda at: -ratios[at])
     far.sort(key=lambda at: ratios[at])

@@ -43,6 +43,8 @@ _ROLES = [
         ("buyer lender parent citing tail", "seller borrower child cited head"),
     ]
 ]
+SENDER = vocabulary("author originator nominator respondent").union(*(x for x, _ in _ROLES))
+RECIPIENT = vocabulary("cc bcc beneficiary nominee").union(*(x for _, x in _ROLES))
 _STEMS = PERSON | QUALIFIER | vocabulary("v var x col column")
 _SIDES = vocabulary("1/2 0/1 a/b i/j u/v x/y one/two first/second left/right start/end")
 _EGO = PERSON | {"ego", "pid"}

@@ -19,6 +19,8 @@ class Selection(NamedTuple):
     min_weight: float | None = None
     weight: str | None = None
     """The column of weights, if the caller named one."""
+    columns: str | None = None
+    """The columns of people, if the caller named them."""
 
     def narrowed(self, options: Options) -> Selection:
         """This selection, after a further reading with those options."""
@@ -28,7 +30,7 @@ class Selection(NamedTuple):
         if least is not None and self.min_weight is not None:
             least = max(least, self.min_weight)
         weight = None if options.weight is None else str(options.weight)
-        given = Selection(period, length, least, weight)._asdict()
+        given = Selection(period, length, least, weight, ",".join(options.ends) or None)._asdict()
         return self._replace(**{name: x for name, x in given.items() if x is not None})
 
 

@@ -14,7 +14,15 @@ import numpy as np
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph, check_graph
 from hushgraph.mechanisms.plans import Plan, Planner, Request
-from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model, exact_delta, exact_epsilon
+from hushgraph.privacy.guarantee import (
+    SEEDED,
+    Amount,
+    Cost,
+    Guarantee,
+    Model,
+    exact_delta,
+    exact_epsilon,
+)
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed, Randomness, check_seed
 from hushgraph.privacy.units import PERSON, Unit
@@ -100,8 +108,8 @@ def release(
         if ledger is not None:
             if isinstance(ledger, Recipient):
                 ledger.expect(stored=plan.stored(graph))
-            period = plan.period or graph.selection.period
-            charge(ledger, f"{what}, {period}" if period else what, plan.cost, plan.unit.protect)
+            entry = what, plan.period or graph.selection.period, "" if secure else SEEDED
+            charge(ledger, ", ".join(filter(None, entry)), plan.cost, plan.unit.protect)
         elif secure:
             _note_untracked()
         noise = Randomness.fresh() if insecure_seed is None else insecure_seed.next_stream()

@@ -7,7 +7,7 @@ import textwrap
 from datetime import date
 
 from hushgraph.errors import printable
-from hushgraph.privacy.guarantee import Cost
+from hushgraph.privacy.guarantee import SEEDED, Cost
 from hushgraph.privacy.ledger import Statement
 
 _OF_TIES = (
@@ -24,7 +24,7 @@ _NOT_PROTECTED = (
     "Ties that follow from other facts, such as a team that is known to work together.",
     "How many recipients each message has, where long lists of recipients were left out.",
     "The data itself, exact figures taken from it, and anything published without this ledger. "
-    "Whoever runs the program sees the ties.",
+    "Except in a study, whoever runs the program sees the ties.",
 )
 
 
@@ -59,6 +59,11 @@ def in_plain_words(statement: Statement, today: date) -> str:
             "and it makes no claim that the results are anonymous in law, or that any law is met."
         ],
     }
+    if any(spend.what.endswith(SEEDED) for spend in statement.spends):
+        sections["The guarantee"] = [
+            "There is none, if a result that is marked NOT PRIVATE was published. Its noise came "
+            "from a seed, and anyone who guesses the seed can take it away."
+        ]
     blocks = [f"STATEMENT OF PRIVACY SPENDING\n\nWritten on {today}, from a hushgraph ledger."]
     for heading, parts in sections.items():
         blocks += [f"{heading}\n{'-' * len(heading)}", *map(_wrapped, parts)]
@@ -75,7 +80,8 @@ def _meaning(spent: Cost, of_people: bool) -> str:
         f"Any set of results is at most {factor} times as likely from one as from the other. A "
         f"reader who knew all the other ties, and gave {secret} a chance of 1%, can now give it at "
         f"most {low}. One who gave it an even chance can now be at most {even} sure."
-        + f" These bounds may fail, with a chance of about δ={delta:g}." * bool(delta)
+        + f" A chance may exceed that factor by δ={delta:g}, so these bounds are approximate."
+        * bool(delta)
         + " At this total the guarantee is weak." * (epsilon > 5)
     )
 

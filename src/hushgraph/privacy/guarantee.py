@@ -15,6 +15,9 @@ from hushgraph.privacy.units import Unit
 ModelName = Literal["central", "local"]
 Amount = float | Fraction
 
+SEEDED = "NOT PRIVATE: drawn from a seed"
+"""How a ledger's entry ends, if it protects nothing."""
+
 MIN_EPSILON = Fraction(1, 10**6)
 MAX_EPSILON = 10**12
 

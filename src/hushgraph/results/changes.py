@@ -95,9 +95,12 @@ class Earlier(NamedTuple):
                 raise InputError(f"It is not JSON. {_GIVE_JSON}") from None
             return cls._parse(fields)
 
-    def require_same(self, settings: Mapping[str, Any], groups: Iterable[Hashable]) -> None:
+    def require_same(
+        self, settings: Mapping[str, Any], tie_means: str, groups: Iterable[Hashable]
+    ) -> None:
         """Refuse to compare figures that mean different things."""
-        for name, now in settings.items():
+        described = {"tie_means": tie_means} if tie_means and self.settings["tie_means"] else {}
+        for name, now in {**settings, **described}.items():
             if _plain(before := self.settings.get(name)) != _plain(now):
                 raise InputError(
                     f"The earlier report has {name}={before!r}, and this one {name}={now!r}, so "
@@ -137,20 +140,25 @@ class Earlier(NamedTuple):
             )
         try:
             table, texts = fields["table"], (fields[name] for name in ("title", "period", "date"))
-            sizes = dict(zip(map(str, table["groups"]), map(int, table["sizes"]), strict=True))
+            sizes = dict(
+                zip(map(str, table["groups"]), map(int, _numbers(table["sizes"])), strict=True)
+            )
+            merged = frozenset(map(str, fields["merged"]))
+            if not merged.isdisjoint(sizes) or len(sizes) != len(table["groups"]):
+                raise ValueError
             caps = None
             if "caps" in table:
                 caps = np.abs(np.reshape(_numbers(np.ravel(table["caps"])), (len(sizes),) * 2))
             title, period, date = (check_text("earlier report", text or "") for text in texts)
-            check_text("earlier report", list(sizes)[-1] if fields["merged"] else "")
+            check_text("earlier report", list(sizes)[-1] if merged else "")
             return cls(
                 title,
                 period,
                 date,
                 _numbers([fields["epsilon"]])[0],
-                settings=dict(fields["settings"]),
+                settings={**fields["settings"], "tie_means": fields["tie_means"]},
                 sizes=sizes,
-                merged=frozenset(map(str, fields["merged"])),
+                merged=merged,
                 figures={(x["name"], *x["groups"]): _figure(x) for x in fields["figures"]},
                 caps=caps,
             )

@@ -13,6 +13,8 @@ from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import NO_GUARANTEE, Guarantee
 from hushgraph.results.base import Displayed
 
+_NEAR_ZERO_SHARE = 0.1
+
 
 class Fitted(NamedTuple):
     """A value and an interval that hold no impossible number."""
@@ -21,7 +23,10 @@ class Fitted(NamedTuple):
     low: float
     high: float
     mostly_noise: bool
-    """Whether the interval reaches 0, or spans over half of all that is possible."""
+    """Whether the interval reaches 0, or spans over half of all that is possible.
+
+    A share that is known to be under a tenth is not noise, though it may be 0.
+    """
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,8 @@ class Estimate(Displayed):
         """Bring the value within 0 and ``most``. Its interval moves with it, and is cut there."""
         value = min(max(self.value, 0.0), most)
         low, high = (min(max(end + value - self.value, 0.0), most) for end in self.interval(level))
-        return Fitted(value, low, high, low < high and (low <= 0 or high - low > most / 2))
+        width, tolerated = high - low, _NEAR_ZERO_SHARE if most == 1 else 0
+        return Fitted(value, low, high, width > most / 2 or (low <= 0 and width > tolerated))
 
     def to_dict(self) -> dict[str, Any]:
         """The estimate, its 95% interval and its guarantee, for JSON. An unknown error is None."""

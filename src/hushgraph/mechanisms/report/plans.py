@@ -118,6 +118,7 @@ def report(
         "protect": protect,
         "directed": graph.directed,
         "max_weight": max_weight,
+        "columns": selection.columns,
         "weight": selection.weight,
         "min_weight": selection.min_weight,
         "max_recipients": selection.max_recipients,
@@ -230,7 +231,7 @@ def _plan(
         merged = too_small(parts, least_size)
         rows = merge(parts, set(merged))
     else:
-        earlier.require_same(order.about.settings, parts.names)
+        earlier.require_same(order.about.settings, order.about.tie_means, parts.names)
         merged = [name for name in parts.names if str(name) in earlier.merged]
         rows = earlier.same_rows(merge(parts, set(merged)))
     plans = {"table": table_of(rows), **({"summary": rest} if rest else {})}
