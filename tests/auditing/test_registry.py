@@ -1,5 +1,6 @@
 import inspect
 
+import numpy as np
 import pytest
 from readings import pair_weights
 
@@ -42,5 +43,7 @@ def test_names_are_distinct():
 def test_each_pair_differs_in_one_tie_or_one_person(case):
     first, second = map(pair_weights, case.pair)
     changed = first.keys() ^ second.keys()
+    if not changed and not np.array_equal(*(x.directions for x in case.pair), equal_nan=True):
+        changed = set(first)  # the one tie has turned
     assert len(changed) == 1 if case.protect == "tie" else set.intersection(*map(set, changed))
     assert case.pair[0].nodes == case.pair[1].nodes or case.pair[0].node_source == "private"

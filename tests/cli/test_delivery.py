@@ -124,7 +124,7 @@ def test_a_run_that_stops_after_the_charge_says_what_was_spent(cli, monkeypatch,
     def stop(*_):
         raise error
 
-    monkeypatch.setattr("hushgraph.mechanisms.cuts.known.summed", stop)
+    monkeypatch.setattr("hushgraph.mechanisms.cuts.tables.summed", stop)
     outcome = cli("table", *GROUPS, *PAY)
     assert outcome.code
     assert re.search("ε=1, δ=0 was spent from .* did not finish", outcome.err)

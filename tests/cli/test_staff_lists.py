@@ -63,7 +63,7 @@ def test_blank_departments_make_one_group(cli):
     assert {key: found[key] for key in TABLE} == TABLE
     page = ["--out", "report.html"]
     found = cli("report", "messages.csv", "--groups", "staff.csv", *OPTIONS, *EXACT, *page).json
-    assert {key: found["table"][key] for key in TABLE} == TABLE
+    assert found["merged"] == ["(no group)", "Sales"]
 
 
 def test_a_query_finds_the_column_that_the_release_knows(cli, tmp_path):

@@ -20,7 +20,7 @@ def test_a_real_change_is_marked_at_no_further_cost(tmp_path):
     assert made.changes["cell", "a", "b"].clear
     assert made.changes["cell", "a", "b"].value > 25
     assert [spend[0] for spend in ledger.spends] == [1]
-    assert "a and b: ties" in made.html()
+    assert "a ↔ b: ties" in made.html()
     assert {"name", "groups", "before", "now", "value", "interval", "clear"} == set(
         json.loads(json.dumps(made.to_dict(), allow_nan=False))["changes"][0]
     )
@@ -54,17 +54,21 @@ def without(*keys):
         ({"min_weight": 2}, {}, "min_weight=None, and this one min_weight=2.0"),
         ({"columns": (2, 1)}, {}, "columns=None, and this one columns='2,1'"),
         ({}, {"tie_means": "A call", "previous": EARLIER | {"tie_means": "A mail"}}, "A call"),
-        ({}, {"previous": EARLIER | {"merged": ["c", "d"]}}, "damaged"),
+        ({}, {"previous": EARLIER | {"merged_row": "d", "merged": ["c"]}}, "no group 'd'"),
         ({}, {"max_weight": 3}, "max_weight"),
         ({}, {"protect": "person"}, "protect='tie'"),
         ({}, {"insecure_seed": hg.InsecureSeed(0)}, "secure"),
-        ({}, {"groups": GROUPS | {0: "e", 4: "e"}}, "has the group 'e'"),
-        ({}, {"groups": {n: "a" if n > 3 else GROUPS[n] for n in GROUPS}}, "'b' .* now one person"),
+        ({}, {"groups": GROUPS | {0: "e", 4: "e"}}, "has no group 'e'"),
+        (
+            {},
+            {"groups": {n: "a" if n > 3 else GROUPS[n] for n in GROUPS}},
+            "'b' now has one person",
+        ),
         ({}, {"previous": without("settings")}, "version 0.1"),
         ({}, {"previous": without("figures")}, "damaged"),
         ({}, {"previous": EARLIER | {"epsilon": float("nan")}}, "damaged"),
         ({}, {"previous": [1]}, "damaged"),
-        ({}, {"previous": __file__}, "not JSON"),
+        ({}, {"previous": __file__}, "no figures to compare"),
         ({}, {"previous": "missing.json"}, "missing.json"),
     ],
 )
@@ -79,10 +83,13 @@ def test_a_report_that_cannot_be_compared_is_refused_and_nothing_is_spent(
     assert ledger.spends == []
 
 
-def test_the_rows_stay_those_of_the_earlier_report_when_staff_and_epsilon_change():
+def test_the_rows_stay_those_of_the_earlier_report_when_staff_and_epsilon_change(tmp_path):
     before = GROUPS | {0: "x", 1: "y", 2: "y", 3: "y", 4: "z", 5: "z"}
-    earlier = hg.report(GRAPH, before, epsilon=1)
-    made = hg.report(GRAPH, before | dict.fromkeys(range(6, 40), "y"), epsilon=9, previous=earlier)
+    earlier = hg.report(GRAPH, before, epsilon=1, title="'<&amp;>\"")
+    earlier.save(page := tmp_path / "q1.html")
+    now = before | dict.fromkeys(range(6, 40), "y") | {0: "new"}
+    made = hg.report(GRAPH, now, epsilon=9, previous=page)
+    assert made.earlier.figures == earlier.figures
     assert made.table.groups == earlier.table.groups == (*"abcd", "Other groups")
     assert made.table.sizes[-1] == 40
     assert "sizes changed too" in made.html()

@@ -43,7 +43,7 @@ def scaled(table: "GroupTable", scale: str) -> "GroupTable":
 def expect_table(delivery: "Delivery", groups: Mapping[str, str], a_cell: int = 200) -> None:
     """Count on a page or a picture of a table, and on so many bytes of memory for a cell."""
     count = len(set(groups.values()))
-    delivery.expect(stored=256 * min(count, 400) ** 2 + 2000 * count, memory=a_cell * count**2)
+    delivery.expect(stored=512 * min(count, 400) ** 2 + 2000 * count, memory=a_cell * count**2)
 
 
 def draw_table(table: "GroupTable", plot: Path | None, file: IO[bytes]) -> None:
@@ -70,6 +70,8 @@ def show_table(
     notes = notes if table.directed or table is not counts else []
     if matrix:
         notes.append("A value that noise made impossible is shown as the nearest possible one.")
+    if alone := 0 if counts.sizes is None else int((counts.sizes == 1).sum()):
+        notes.append(f"Groups of one person: {alone:,}. Their rows are about those people alone.")
     if (share := counts.reciprocity) is not None:
         low, high = share.interval()
         about = f"Reciprocity: {share.value:.1%} of ties are returned ({low:.1%} to {high:.1%})."

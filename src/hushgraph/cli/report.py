@@ -35,7 +35,7 @@ def report(
     ] = None,
     previous: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Compare with what an earlier report's --json printed."),
+        typer.Option(metavar="FILE", help="Compare with an earlier report's page, or its JSON."),
     ] = None,
     title: Annotated[str, typer.Option(help="The page's heading.")] = "Network report",
     period: Annotated[

@@ -76,7 +76,7 @@ class HeatMap(NamedTuple):
 def count_map(table: Any, values: Floats) -> HeatMap:
     """Shade a table's values, or its fitted ones, on a log scale."""
     drawn = np.ix_(*[table.largest()] * 2)
-    values, thresholds = values[drawn], np.nan_to_num(_margins_on_map(table)[drawn])
+    values, thresholds = values[drawn], table.noise_margins()[drawn]
     highest = max(float(values.max()), 2 * float(thresholds.min())) or 1
     least = max(float(thresholds.min()), min(float(values.min()), highest / 2), highest / 10_000)
     depths = np.log(np.maximum(values, least) / least) / math.log(highest / least)
@@ -89,7 +89,7 @@ def count_map(table: Any, values: Floats) -> HeatMap:
 def ratio_map(table: Any) -> HeatMap | None:
     """Shade observed over expected, from a sixteenth to sixteen, if it is known at all."""
     scaled, drawn = table.over_expected(), np.ix_(*[table.largest()] * 2)
-    ratios, margins = scaled.fitted[drawn], _margins_on_map(scaled)[drawn]
+    ratios, margins = scaled.fitted[drawn], scaled.noise_margins()[drawn]
     if np.isnan(ratios).all():
         return None
     depths = np.clip(np.log2(np.maximum(ratios, 1e-9)) / _MOST_DOUBLINGS, -1, 1)
@@ -97,13 +97,6 @@ def ratio_map(table: Any) -> HeatMap | None:
     depths[~(margins < np.maximum(ratios, 1))] = np.nan
     texts = [[f"{x:.{int(x < 9.95)}f}" if x >= 0 else "" for x in row] for row in ratios.tolist()]
     return _map(table, texts, depths, f"1/{2**_MOST_DOUBLINGS}", str(2**_MOST_DOUBLINGS))
-
-
-def _margins_on_map(table: Any) -> Floats:
-    """Margins so wide that noise colours an empty cell in only about one map of ten."""
-    drawn = len(table.largest())
-    cells = drawn**2 if table.directed else drawn * (drawn + 1) / 2
-    return np.asarray(table.half_widths(1 - min(0.05, 0.2 / cells)))
 
 
 def _map(table: Any, texts: list[list[str]], depths: Floats, *ends: str) -> HeatMap:

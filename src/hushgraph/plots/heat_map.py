@@ -22,7 +22,7 @@ _FAINT = "#f0f0f0"
 
 
 def heat_map(table: GroupTable) -> Figure:
-    """Draw a table on a log scale. Cells within two standard errors of 0 are left grey.
+    """Draw a table on a log scale. Cells that noise alone could have made are left grey.
 
     Parameters
     ----------
@@ -53,7 +53,7 @@ def heat_map(table: GroupTable) -> Figure:
     from matplotlib import colormaps, colors, ticker
 
     axes = figure.add_subplot(facecolor=_FAINT)
-    clear = np.ma.masked_where(~(table.values > 2 * np.nan_to_num(table.std_errors)), table.values)
+    clear = np.ma.masked_where(~(table.values > table.noise_margins()), table.values)
     low, high = (clear.min(), clear.max()) if clear.count() else (1, 10)
     scale = colors.LogNorm(min(low, high / 10), high)
     palette = colors.ListedColormap(colormaps["YlGnBu"](np.linspace(0.15, 1, 256)))
@@ -114,4 +114,4 @@ def _about_errors(table: GroupTable) -> str:
         format(error, ",.3g" if error < 100 else ",.0f") for error in (errors.min(), errors.max())
     )
     spread = low if low == high else f"{low} to {high}"
-    return f"Standard error of a cell: {spread}. Grey: less than twice that above 0."
+    return f"Standard error of a cell: {spread}. Grey: noise alone could have made it."

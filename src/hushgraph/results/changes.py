@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from html.parser import HTMLParser
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from hushgraph.arrays import Floats
 from hushgraph.errors import InputError
 from hushgraph.files.opening import FilePath, decode, reading
-from hushgraph.results.releases.sets import Partition
 
 
 class _Dumped(Protocol):
@@ -26,7 +26,7 @@ Key: TypeAlias = tuple[str, ...]
 """A figure's name, and then the groups that it is about."""
 
 _LONGEST_TEXT = 2_000
-_GIVE_JSON = "Give the file that an earlier `hushgraph report --json` printed."
+_GIVE_REPORT = "Give the page of an earlier report, or what its --json printed."
 
 
 class Figure(NamedTuple):
@@ -79,25 +79,28 @@ class Earlier(NamedTuple):
     settings: Mapping[str, Any]
     sizes: Mapping[str, int]
     """The people in each row of its table."""
-    merged: frozenset[str]
+    merged: frozenset[str] | None
+    """The groups that its last row holds, if that is a merged one. A page omits those of one."""
     figures: Mapping[Key, Figure]
     caps: Floats | None
 
     @classmethod
     def of(cls, previous: Previous) -> Earlier:
-        """Read and check a report, its ``to_dict()``, or the file of its JSON."""
+        """Read and check a report, its ``to_dict()``, or the file of its page or its JSON."""
         if not isinstance(previous, str | os.PathLike):
             return cls._parse(previous.to_dict() if hasattr(previous, "to_dict") else previous)
         with reading(previous) as data:
+            text = decode(data)
+            if text.lstrip().startswith("<"):
+                (page := _Page()).feed(text)
+                text = page.record
             try:
-                fields = json.loads(decode(data))
+                fields = json.loads(text)
             except (json.JSONDecodeError, RecursionError):
-                raise InputError(f"It is not JSON. {_GIVE_JSON}") from None
+                raise InputError(f"It holds no figures to compare with. {_GIVE_REPORT}") from None
             return cls._parse(fields)
 
-    def require_same(
-        self, settings: Mapping[str, Any], tie_means: str, groups: Iterable[Hashable]
-    ) -> None:
+    def require_same(self, settings: Mapping[str, Any], tie_means: str) -> None:
         """Refuse to compare figures that mean different things."""
         described = {"tie_means": tie_means} if tie_means and self.settings["tie_means"] else {}
         for name, now in {**settings, **described}.items():
@@ -106,25 +109,6 @@ class Earlier(NamedTuple):
                     f"The earlier report has {name}={before!r}, and this one {name}={now!r}, so "
                     "their figures can't be compared. Use the same settings, or leave out previous."
                 )
-        kept = list(self.sizes)[: -1 if self.merged else None]
-        for name in sorted({*kept, *self.merged} ^ set(map(str, groups))):
-            raise InputError(
-                f"Only one of the two reports has the group {name!r}, so their figures can't be "
-                "compared. Use the same groups, or leave out previous."
-            )
-
-    def same_rows(self, rows: Partition) -> Partition:
-        """Give the rows their earlier order and names, and refuse one that is now a person."""
-        texts, names = list(self.sizes), list(rows.names)
-        if self.merged:
-            names[-1] = texts[-1]
-        order = np.argsort([texts.index(str(name)) for name in names])
-        for row in np.flatnonzero(rows.sizes < min(2, len(names))):
-            raise InputError(
-                f"{str(names[row])!r} has a row in the earlier report, and is now one person, who "
-                "gets none. Leave out previous, or add someone else to that group."
-            )
-        return Partition(tuple(names[row] for row in order), np.argsort(order)[rows.group_of])
 
     def changes(self, figures: Mapping[Key, Figure]) -> dict[Key, Change]:
         """The change in each figure that both reports have, with the same caps."""
@@ -143,14 +127,14 @@ class Earlier(NamedTuple):
             sizes = dict(
                 zip(map(str, table["groups"]), map(int, _numbers(table["sizes"])), strict=True)
             )
-            merged = frozenset(map(str, fields["merged"]))
-            if not merged.isdisjoint(sizes) or len(sizes) != len(table["groups"]):
+            if not 0 < len(sizes) == len(table["groups"]):
                 raise ValueError
+            merged = frozenset(map(str, fields["merged"])) if fields["merged_row"] else None
             caps = None
             if "caps" in table:
                 caps = np.abs(np.reshape(_numbers(np.ravel(table["caps"])), (len(sizes),) * 2))
             title, period, date = (check_text("earlier report", text or "") for text in texts)
-            check_text("earlier report", list(sizes)[-1] if merged else "")
+            check_text("earlier report", list(sizes)[-1] if merged is not None else "")
             return cls(
                 title,
                 period,
@@ -163,7 +147,17 @@ class Earlier(NamedTuple):
                 caps=caps,
             )
         except (LookupError, TypeError, ValueError, OverflowError):
-            raise InputError(f"The earlier report is damaged, or is none. {_GIVE_JSON}") from None
+            raise InputError(f"The earlier report is damaged, or is none. {_GIVE_REPORT}") from None
+
+
+class _Page(HTMLParser):
+    """Finds the record that a report's page keeps of its own figures."""
+
+    record = ""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "meta" and ("name", "hushgraph-report") in attrs:
+            self.record = dict(attrs).get("content") or ""
 
 
 def check_text(name: str, given: object) -> str:

@@ -108,6 +108,19 @@ class Report(Displayed):
         with new_file(path, overwrite) as file:
             file.write(self.html().encode())
 
+    def record(self) -> dict[str, Any]:
+        """What a later comparison needs. The page keeps it, so it names no group of one."""
+        about, caps = self.table.about(), self.table.caps
+        table = {name: about[name] for name in ("groups", "sizes")}
+        return {
+            **self.about._asdict(),
+            "epsilon": self.privacy.epsilon,
+            "merged": [plain_label(name) for name, size in self.merged.items() if size > 1],
+            "merged_row": self.table.groups[-1] if self.merged else None,
+            "table": table | ({} if caps is None else {"caps": caps.tolist()}),
+            "figures": [_named(key) | figure._asdict() for key, figure in self.figures.items()],
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """The unbiased measurements and the page's figures, for JSON and for ``previous``."""
         parts = {name: part.to_dict() for name, part in {**self.network, **self.parts}.items()}
@@ -116,18 +129,16 @@ class Report(Displayed):
             {"group": plain_label(group), "value": share.value, "interval": share.interval()}
             for group, share in self.outside_shares().items()
         ]
-        figures = [_named(key) | figure._asdict() for key, figure in self.figures.items()]
         changes = [
             _named(key) | x._asdict() | {"before": x.before.value, "now": x.now.value}
             for key, x in self.changes.items()
         ]
         return {
-            **self.about._asdict(),
+            **self.record(),
             "merged": list(map(plain_label, self.merged)),
             "table": self.table.to_dict(),
             **summary,
             "outside_shares": shares,
-            "figures": figures,
             **({"changes": changes} if self.earlier else {}),
             "split": self.split,
             **self.privacy.to_dict(),

@@ -88,6 +88,12 @@ class GroupTable(Tabular):
         widths = np.array([cell.margin(level) for cell in cells])
         return widths[np.searchsorted(errors, self.std_errors)]
 
+    def noise_margins(self) -> Floats:
+        """What a cell must exceed, so that noise lifts an empty one in about one map of ten."""
+        drawn = len(self.largest())
+        cells = drawn**2 if self.directed else drawn * (drawn + 1) / 2
+        return np.nan_to_num(self.half_widths(1 - min(0.05, 0.2 / cells)))
+
     def total(self, rows: Ints, columns: Ints, times: Floats | float = 1.0) -> Estimate:
         """Add up distinct cells, each so many times, as if their errors were uncorrelated."""
         if not len(rows):
@@ -129,7 +135,7 @@ class GroupTable(Tabular):
         """The contact matrix: in ``[a, b]``, the ties to b of an average member of a."""
         ends = 1 + np.eye(len(self.groups)) * (not self.directed)
         factors = ends / self._known_sizes()[:, None]
-        return self._scaled(f"{self.measure} for each person", factors, 0, directed=True)
+        return self._scaled(f"{self.measure} per person", factors, 0, directed=True)
 
     def over_expected(self) -> GroupTable:
         """Each cell over what it would hold if all pairs of people were tied alike.

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Hashable
 
 import numpy as np
 
+from hushgraph.errors import InputError
+from hushgraph.results.changes import Earlier
 from hushgraph.results.releases.sets import Partition
 
 
@@ -38,3 +40,30 @@ def merge(parts: Partition, merged: Collection[Hashable]) -> Partition:
     while name in map(str, parts.names):
         name += " (merged)"
     return Partition((*kept, name), rows[parts.group_of])
+
+
+def as_before(
+    parts: Partition, earlier: Earlier, least_size: Callable[[int], float]
+) -> tuple[list[Hashable], Partition]:
+    """The merged groups and the rows of an earlier report. Small groups may come and go."""
+    rows = list(earlier.sizes)
+    kept = {text: row for row, text in enumerate(rows if earlier.merged is None else rows[:-1])}
+    for name, size in zip(map(str, parts.names), parts.sizes, strict=True):
+        fits = earlier.merged is not None and (
+            name in earlier.merged or size < least_size(len(rows))
+        )
+        if name not in kept and not fits:
+            raise _incomparable(f"The earlier report has no group {name!r}")
+    row_of = np.array([kept.get(str(name), len(kept)) for name in parts.names])
+    own_names = {str(name): name for name in parts.names if str(name) in kept}
+    same = Partition(tuple(own_names.get(text, text) for text in rows), row_of[parts.group_of])
+    for row in np.flatnonzero(same.sizes < min(2, len(rows))):
+        left = "one person" if same.sizes[row] else "nobody"
+        raise _incomparable(f"The earlier report's row {rows[row]!r} now has {left}")
+    return [name for name in parts.names if str(name) not in kept], same
+
+
+def _incomparable(cause: str) -> InputError:
+    return InputError(
+        f"{cause}, so the two can't be compared. Name the groups as before, or leave out previous."
+    )

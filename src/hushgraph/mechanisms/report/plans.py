@@ -21,7 +21,7 @@ from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.person.tables import least_group_size, require_enough_people
 from hushgraph.mechanisms.plans import Plan, Request, compose
 from hushgraph.mechanisms.releasing import Budget, Planners, release
-from hushgraph.mechanisms.report.merging import merge, too_small
+from hushgraph.mechanisms.report.merging import as_before, merge, too_small
 from hushgraph.mechanisms.statistic import with_shared_help
 from hushgraph.mechanisms.triangles.statistics import TRIANGLES
 from hushgraph.privacy.guarantee import Amount, Model
@@ -77,7 +77,7 @@ def report(
         Sections to leave out: "network", "degrees" or both. Their share of ε goes to the rest.
     previous
         An earlier report with the same settings, to compare with at no further cost: a `Report`,
-        its ``to_dict()``, or the path of its JSON.
+        its ``to_dict()``, or the path of its page or its JSON.
     title
         The page's heading.
     period
@@ -231,9 +231,8 @@ def _plan(
         merged = too_small(parts, least_size)
         rows = merge(parts, set(merged))
     else:
-        earlier.require_same(order.about.settings, order.about.tie_means, parts.names)
-        merged = [name for name in parts.names if str(name) in earlier.merged]
-        rows = earlier.same_rows(merge(parts, set(merged)))
+        earlier.require_same(order.about.settings, order.about.tie_means)
+        merged, rows = as_before(parts, earlier, least_size)
     plans = {"table": table_of(rows), **({"summary": rest} if rest else {})}
     split = {name: float(plan.cost.epsilon) for name, plan in plans.items()}
 
