@@ -113,3 +113,23 @@ def test_display_names_from_a_header_alone_are_refused(tmp_path):
     (path := tmp_path / "staff.csv").write_text("id,name,team\n")
     with pytest.raises(InputError, match="lists nobody"):
         read_names(path, ["name"], None, None)
+
+
+def test_a_fence_is_nobody_and_a_full_stop_makes_no_group(tmp_path):
+    path = saved(tmp_path, "```csv\nname,team\nada,Sales\nbo,Sales.\ncy,Sales\ndi,Acme Inc.\n```\n")
+    assert read_labels(path) == ["ada", "bo", "cy", "di"]
+    assert list(read_groups(path).values()) == ["Sales"] * 3 + ["Acme Inc."]
+    assert read_labels(saved(tmp_path, "```\nAda King\nBo Li\nCy Li\n```")) == NAMES
+
+
+@pytest.mark.parametrize("text", ["name\n----\nada\nbo\n", "id,team\n-,-\n1,x\n", "ada\nbo\n===\n"])
+def test_a_rule_is_nobody(tmp_path, text):
+    with pytest.raises(InputError, match="a total or a rule"):
+        read_labels(saved(tmp_path, text))
+
+
+def test_a_first_row_without_a_group_may_be_a_title(tmp_path):
+    path = saved(tmp_path, "Spring report,\nada,x\nbo,y\ncy,x\ndi,y\n")
+    with pytest.raises(InputError, match="may be a title"):
+        read_groups(path)
+    assert read_groups(path, known={"Spring report"})["Spring report"] == "(no group)"

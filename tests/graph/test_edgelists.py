@@ -250,3 +250,53 @@ def test_parquet_in_gzip(tmp_path):
     parquet.write_table(table, tmp_path / "plain")
     path = saved(tmp_path, gzip.compress((tmp_path / "plain").read_bytes()), "T.PARQUET.GZ")
     assert ties(read_graph(path, nodes="public")) == "7-8 7-007"
+
+
+@pytest.mark.parametrize("nodes", ["public", "private", ["ada", "bo", "cy"]])
+@pytest.mark.parametrize(
+    "top",
+    [
+        "```\n",
+        "```text\r\nfrom to\n",
+        "Friends\nnode1 node2\n",
+        "Ties of May 2026\n\nnode1 node2\n",
+        "# Our ties\nnode1 node2\n",
+    ],
+)
+def test_fences_and_titles_are_no_ties(read, top, nodes):
+    graph = read(top + "ada bo\nbo cy\ncy ada\n```\n", nodes)
+    assert (graph.size, ties(graph)) == (3, "ada-bo ada-cy bo-cy")
+
+
+def test_a_fence_around_a_large_file(read):
+    rows = "".join(f"p{number},p{number + 1}\n" for number in range(40_000))
+    assert read(f"~~~csv\n{rows}~~~\n").size == 40_001
+
+
+def test_a_title_that_could_be_a_tie_needs_a_roster_or_a_mark(read):
+    text = "Network 2026\nnode1 node2\nada bo\nbo cy\n"
+    assert ties(read(text, ["ada", "bo", "cy"])) == "ada-bo bo-cy"
+    for header in (None, True):
+        with pytest.raises(InputError, match="Put '# ' before each title"):
+            read(text, header=header)
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes", "message"),
+    [
+        ("from,to\nAda,Bo\nCy,Ada.\n", "public", "'Ada' and 'Ada.' look the same"),
+        ("from,to\nAda,Bo\nCy,Ada.\n", "private", "'Ada' and 'Ada.' look the same"),
+        ("from,to\nAda,Bo\nCy,ADA\n", "public", "'Ada' and 'ADA' look the same"),
+        ("from,to\nAda,Bo\nCy,Ada\xa0Bo\n", "public", "several people"),
+        ("Friends\nAda Bo\nBo Cy\n", "public", "line 1 may be a tie"),
+        ("ADA,BO\nBo,Cy\nCy,Ada\n", ["Ada", "Bo", "Cy"], "The roster has 'Ada'"),
+    ],
+)
+def test_a_slip_makes_no_new_person_and_loses_no_tie(read, text, nodes, message):
+    with pytest.raises(InputError, match=message):
+        read(text, nodes)
+
+
+def test_full_stops_and_capitals_may_be_part_of_labels(read):
+    assert read("from,to\nAcme Inc.,J. R.\nJ. R.,J. S.\naB,Ab\na,A\n").size == 7
+    assert ties(read("Question 1,Question 2\n1,2\n2,3\n", range(1, 4))) == "1-2 2-3"

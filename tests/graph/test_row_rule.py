@@ -107,17 +107,20 @@ def test_text(tmp_path):
 def check_tops(folder, seeds):
     """Ids with a few rows of words among them, where it matters which rows are passed over."""
     odd = ["wer wen", "user1 user2", "user3 7", "u v", "0 1", "ada 7", "Ties of May", "#a b", "a b"]
+    odd += ["Ties", "node1 node2", "node1 node2", "a b 3", "```"]
     compared = 0
     for rng in map(random.Random, seeds):
         ids = rng.choice([range(12), [f"p{n}" for n in range(12)], [*"abcdefgh"]])
         lines = [" ".join(map(str, rng.sample(ids, 2))) for _ in range(rng.choice([1, 2, 3, 24]))]
         for line in rng.choices(odd, k=rng.choice([1, 1, 2, 3, 7])):
-            lines.insert(rng.choice([0, 0, 0, 1, 20, 21]), line)
+            lines.insert(rng.choice([0, 0, 0, 1, 2, 20, 21]), line)
         separator = rng.choice(", \t")
         lines = [x.replace(" ", separator) if rng.random() < 0.97 else x for x in lines]
 
-        def read(lines):
-            return reading(read_graph, saved(folder, "\n".join(lines)), nodes="private")
+        options = random_options(rng, [*ids, "ada"]) if rng.random() < 0.3 else {"nodes": "private"}
+
+        def read(lines, options=options):
+            return reading(read_graph, saved(folder, "\n".join(lines)), **options)
 
         compared += compare(read, [(line, parts(line)) for line in lines])
     return compared

@@ -1,7 +1,5 @@
 """Large tables, held by Arrow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,9 +54,8 @@ class ArrowTable(Table):
 
     def texts(self, column: int, start: int) -> pa.ChunkedArray:
         cells = _decoded(self.column(column).slice(start))
-        if not any(
-            fits(cells.type) for fits in (is_text, pa.types.is_integer, pa.types.is_temporal)
-        ):
+        castable = is_text, pa.types.is_integer, pa.types.is_temporal
+        if not any(fits(cells.type) for fits in castable):
             texts, (codes,) = self.encode([column], start)
             return chunked(texts).take(from_numpy(codes))
         cells = cells.cast(pa.string())
@@ -111,7 +108,8 @@ def read_regular_text(
         table = table.take(from_numpy(np.flatnonzero(sum(map(_lengths, table.columns)))))
     # Arrow takes a quote after a space as text, and an unclosed one as a long last cell.
     for cells in table.columns if quoted else ():
-        if holds(cells, "\r\n") or (holds(cells, '"') and _matches(cells, '^ +"')):
+        is_late = holds(cells, '"') and pc.any(pc.match_substring_regex(cells, '^ +"')).as_py()
+        if is_late or holds(cells, "\r\n"):
             return None
     columns = [cells.chunks for cells in table.columns]
     columns += [[pa.nulls(len(table), pa.string())]] * (max(map(len, top), default=0) - width)
@@ -148,10 +146,6 @@ def _is_clean(values: pa.Array) -> bool:
     if values.null_count or not is_text(values.type):
         return pa.types.is_integer(values.type)
     return pc.utf8_trim_whitespace(values).equals(values)
-
-
-def _matches(cells: pa.ChunkedArray, pattern: str) -> bool:
-    return pc.any(pc.match_substring_regex(cells, pattern)).as_py()
 
 
 def _lengths(cells: pa.ChunkedArray) -> Ints:

@@ -44,10 +44,10 @@ def folded(text: str) -> str:
 
 
 def one_spelling(names: Sequence[Name]) -> list[Name]:
-    """Give the texts that differ only as `folded` overlooks their commonest spelling."""
+    """Give the texts that are equal once `folded`, but for a full stop, their commonest form."""
     ranked = [name for name, _ in Counter(names).most_common() if isinstance(name, str)]
-    commonest = {folded(name): name for name in reversed(ranked)}
-    spelling: dict[Any, Any] = {name: commonest[folded(name)] for name in ranked}
+    first: dict[str, str] = {}
+    spelling: dict[Any, Any] = {x: first.setdefault(folded(x).removesuffix("."), x) for x in ranked}
     return [spelling.get(name, name) for name in names]
 
 

@@ -1,7 +1,5 @@
 """What the names of columns say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
@@ -61,10 +59,6 @@ def stem(name: str) -> str:
     return " ".join(word for word in words(name) if not (word.isdecimal() or word in _ORDINALS))
 
 
-def is_survey(names: Sequence[str]) -> bool:
-    return any(stem(name) in NOMINEE for name in names)
-
-
 def names_weight(name: str) -> bool:
     return re.fullmatch(r"(?i)[#%]?((edge|tie)[ _.-]?)?weights?", name) is not None
 
@@ -98,6 +92,5 @@ def named_ends(names: Sequence[str], by_address: bool = False) -> list[int]:
     nominees = [i for i, name in enumerate(stems) if name in NOMINEE]
     people = [i for i in range(min(nominees, default=0)) if _EGO & {*stems[i].split()}]
     # A bare id beside a name is the number of the response.
-    return (
-        [min(people, key=lambda i: stems[i] == "id"), *nominees] if people and nominees[1:] else []
-    )
+    people.sort(key=lambda i: stems[i] == "id")
+    return [people[0], *nominees] if people and nominees[1:] else []

@@ -3,15 +3,21 @@
 A roster is public, so how it is read depends on its own content and never on any tie.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Sequence
 from itertools import takewhile
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import is_moment, is_number, one_spelling, words
-from hushgraph.files.headers import GROUP, PERSON, is_survey, named_ends, names_one_of, vocabulary
+from hushgraph.files.headers import (
+    GROUP,
+    NOMINEE,
+    PERSON,
+    named_ends,
+    names_one_of,
+    stem,
+    vocabulary,
+)
 from hushgraph.files.opening import FilePath, reading
 from hushgraph.files.table import Table, find_column
 from hushgraph.files.tables import read_table
@@ -62,7 +68,7 @@ def read_labels(
         first = _label_column(table, names, start, column, known)
         labels = _labels(table, first, start) if len(table) > start else []
         # A survey has one row for each respondent, whether they name anyone or not.
-        is_roll = is_survey(names) and len(set(labels)) == len(labels)
+        is_roll = any(stem(x) in NOMINEE for x in names) and len(set(labels)) == len(labels)
         if known is None and first in named_ends(names) and not is_roll:
             raise InputError(OWN_ROSTER)
         if not labels and not allow_empty:
@@ -80,7 +86,7 @@ def read_groups(
 ) -> dict[str, str]:
     """Read each person's group from a table. A few blank groups become "(no group)".
 
-    Groups that differ only in letter case, spacing or Unicode form take their commonest spelling.
+    Groups that differ only in case, spacing, Unicode form or a full stop at the end are one.
 
     Parameters
     ----------
@@ -131,6 +137,11 @@ def read_groups(
         labels, values = _labels(table, first, start), _groups(table, second, start)
         if table.separator == " " and column is None and not names and not first:
             values = _with_spaces(table, start, labels, values)
+        if not names and values[0] == NO_GROUP and labels[0] not in (known or ()):
+            raise InputError(
+                f"{labels[0][:80]!r} on {table.place(start)} has no group, and may be a title. "
+                "Delete it, or put a header such as name,group above the people."
+            )
         groups = Groups()
         groups.path = path
         for row, (label, group) in enumerate(zip(labels, one_spelling(values), strict=True), start):
@@ -306,9 +317,11 @@ def _labels(table: Table, column: int, start: int) -> list[str]:
             f"The label on {table.place(start + cells.index(''))} is empty. "
             "Fill it in or delete the row."
         )
-    if table.width > 1 and cells[-1].lower() in ("total", "grand total"):
-        raise InputError(
-            f"The last row, on {table.place(len(table) - 1)}, looks like a total. "
-            "Delete it, or move it up if it is a person."
-        )
+    for row in (0, len(cells) - 1):
+        is_total = row and table.width > 1 and cells[row].lower() in ("total", "grand total")
+        if is_total or not cells[row].strip("-–—=_*`~"):
+            raise InputError(
+                f"{cells[row][:80]!r} on {table.place(start + row)} looks like a total or a rule. "
+                "Delete the row, or move it among the others if it is a person."
+            )
     return cells

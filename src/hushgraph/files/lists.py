@@ -1,7 +1,5 @@
 """Cells that name several people, or one by a name and an e-mail address."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

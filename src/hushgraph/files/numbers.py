@@ -1,7 +1,5 @@
 """Numbers as spreadsheets write them."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
@@ -38,11 +36,8 @@ def read_numbers(
     if not np.isfinite(weights).all():
         bad = int(np.isfinite(weights).argmin())
         text, place = texts[codes[bad]], table.place(start + bad)
-        fault = (
-            "may have a decimal or a thousands mark"
-            if _ONE_MARK.fullmatch(text)
-            else "is not a number"
-        )
+        is_unsure = _ONE_MARK.fullmatch(text)
+        fault = "may have a decimal or a thousands mark" if is_unsure else "is not a number"
         raise InputError(
             f"The weight {text[:40]!r} on {place} {fault}. Write weights like 1234.5, or 0 for no "
             "tie. To count every row of an edge list as a tie, give --weight none."

@@ -1,7 +1,5 @@
 """A file's bytes and text, within the stated limits."""
 
-from __future__ import annotations
-
 import codecs
 import gzip
 import io

@@ -1,7 +1,5 @@
 """Parquet files."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet

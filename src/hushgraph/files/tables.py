@@ -1,7 +1,5 @@
 """Any file of rows and columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Sequence
 
 from hushgraph.files.opening import is_parquet, is_workbook

@@ -1,7 +1,5 @@
 """Tables in text: commas, semicolons, tabs, bars or spaces, with comments and quotes."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -22,9 +20,10 @@ OWN = ""
 ARROW_FROM_BYTES = 400_000
 """Below this size, Python parses a file in less time than Arrow takes to load."""
 
-# A mark that runs into a word may begin a label, as in "#general".
-_COMMENT = re.compile(r"\s*(?:#|%|//)(?:[\s#%=*-]|$)", re.ASCII)
-_COMMENT_LINE = re.compile(rf"[\r\n](?=[ \t]*[#%/])(?={_COMMENT.pattern})[^\r\n]*".encode())
+# A mark that runs into a word may begin a label, as in "#general". A Markdown fence stands alone.
+_COMMENT = re.compile(r"\s*(?:(?:#|%|//)(?:[\s#%=*-]|$)|[`~]{3,}+\w*+[ \t]*+(?![^\r\n]))", re.ASCII)
+_OPENERS = "#%/`~"
+_COMMENT_LINE = re.compile(rf"[\r\n](?=[ \t]*[{_OPENERS}])(?={_COMMENT.pattern})[^\r\n]*".encode())
 _STATED = re.compile(r'"?sep=(.)"?[,;\s]*$', re.IGNORECASE)
 _SIMPLE = re.compile(r"[\w.@-]++([ \t,;|])[\w.@-]++(?:\1[\w.@-]++)*+")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -200,8 +199,8 @@ class _Text:
         if own and len({frozenset(row[:2]) for row in top[HEAD_ROWS // 2 :]}) < 2:
             # The rows of one pair must not pick the separator of the others.
             unsure += "".join(SEPARATORS).replace(separator, "")
-        marks = _marks_in(data, offset, '"#%/\t' + unsure)
-        if marks & {*"#%/"} and (comments := _COMMENT_LINE.findall(data, offset)):
+        marks = _marks_in(data, offset, '"\t' + _OPENERS + unsure)
+        if marks & {*_OPENERS} and (comments := _COMMENT_LINE.findall(data, offset)):
             if '"' in marks or not all(self._is_comment(line.decode()) for line in comments):
                 return None
             data, offset = _COMMENT_LINE.sub(b"", data[offset:]), 0

@@ -3,8 +3,6 @@
 Arrays cross to and from NumPy by their buffers, because Arrow's own conversions import pandas.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise

@@ -61,10 +61,8 @@ class Window(NamedTuple):
             row, fault = max(int(rows.argmax()) for rows in unread.values()), "cannot be read"
         else:
             # No one row may pick the order, so it takes two to rule one out.
-            kept, rivals = (
-                inside[fitting[0]],
-                [x for x in readings if np.count_nonzero(unread[x]) < 2],
-            )
+            rivals = [x for x in readings if np.count_nonzero(unread[x]) < 2]
+            kept = inside[fitting[0]]
             changes = {x: (inside[x] != kept) & needed & ~unread[x] for x in readings}
             if not (differ := np.any([changes[x] for x in rivals], axis=0)).any():
                 return kept, [unread[x] for x in readings if changes[x].any()]

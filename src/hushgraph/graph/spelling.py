@@ -1,7 +1,5 @@
 """Match labels to the roster, and refuse those that may not be the one person they seem."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -108,18 +106,18 @@ def _plainest(text: str) -> str:
 def check_lookalikes(labels: Sequence[Hashable], any_case: bool) -> None:
     """Without a roster, refuse one person under two spellings, whose ties would count twice.
 
-    Letter case tells people apart, except in addresses, or with `any_case`.
+    A final full stop tells nobody apart. Letter case does, except in addresses or with `any_case`.
     """
     texts = [] if isinstance(labels, range) else list(map(str, labels))
     joined = "\0".join([*texts, ""])
     cased = (any_case or "@" in joined) and joined.lower() != joined
-    if joined.isascii() and not (cased or "+" in joined or re.search(r"\.0+\0", joined)):
+    if joined.isascii() and not (cased or "+" in joined or re.search(r"\.0*\0", joined)):
         return
     spellings: dict[str, str] = {}
     for text in texts:
         key = text if text.isascii() and not text[-1:].isdigit() else _plainest(text)
-        other = spellings.setdefault(key.lower() if any_case or "@" in key else key, text)
-        if other != text:
+        key = (key.lower() if any_case or "@" in key else key).removesuffix(".")
+        if (other := spellings.setdefault(key, text)) != text:
             raise InputError(
                 f"The labels {other[:80]!a} and {text[:80]!a} look the same but are spelled "
                 "differently. Use one spelling, or give a roster."
@@ -143,6 +141,10 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
     for label, pattern in product(_holding(labels, joined, [*'?"+[{#%', "(", "otal"]), _NO_PERSON):
         if re.search(pattern, label[:1000]):
             raise InputError(f"The label {label[:80]!r} {_NO_PERSON[pattern]}.")
+    if (lower := joined.lower()) != joined and len({*lower.split("\0")}) <= len(labels):
+        # Ids such as aB and Ab are not one name that was typed in two ways.
+        typed = [x for x in labels if x[1:] and x in (x.lower(), x.upper(), x.title())]
+        check_lookalikes([label for label in typed if "@" not in label], any_case=True)
     for label in () if split else _find_lists(labels, joined, senders):
         raise InputError(
             f"The cell {label[:80]!r} may name several people. {_SPLIT}. If it is one person, give "
@@ -153,7 +155,7 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
 def _find_lists(labels: list[str], joined: str, senders: Ints) -> Iterator[str]:
     """The cells that hold other labels or a sure mark, or are far wordier than the senders'."""
     sizes = _word_counts(joined) if " " in joined else [1]
-    marked = _holding(labels, joined, ";\t\n|,/&+" + " " * bool(np.ptp(sizes)))
+    marked = _holding(labels, joined, ";\t\n|,/&+\xa0" + " " * bool(np.ptp(sizes)))
     people = set(labels if marked else ())
     for label in (label[:1000] for label in marked):
         by_mark = re.split(r"\s*[,|/&]\s*", label)

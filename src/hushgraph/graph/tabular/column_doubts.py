@@ -1,7 +1,5 @@
 """Refuse default columns that may hold no people, and other columns that may matter."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
@@ -49,10 +47,8 @@ def check_ends(table: Table, layout: Layout) -> None:
     samples = {c: set(table.sample(c, start, count)) - {""} for c in (first, second, *others)}
     timed = [c for c, cells in samples.items() if 2 * sum(map(is_moment, cells)) > len(cells)]
     for column in {first, second}.intersection(timed):
-        example = " Here that is --columns 2,3." * (column == 0 and table.width == 3)
-        raise InputError(
-            f"Column {layout.called(column)} holds dates or times. {_NAME_THEM}{example}"
-        )
+        fix = _NAME_THEM + " Here that is --columns 2,3." * (column == 0 and table.width == 3)
+        raise InputError(f"Column {layout.called(column)} holds dates or times. {fix}")
     check_overlap({c: cells for c, cells in samples.items() if c not in timed}, first, second)
 
 

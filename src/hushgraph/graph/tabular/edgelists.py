@@ -1,7 +1,5 @@
 """Tables with a row for each tie, or for each message and its recipients."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,8 +12,9 @@ from hushgraph.graph.assembling import Listing
 from hushgraph.graph.options import Options
 from hushgraph.graph.spelling import check_unlisted_labels
 from hushgraph.graph.tabular import column_doubts, row_doubts
+from hushgraph.graph.tabular.header import names_columns
 from hushgraph.graph.tabular.layout import Layout, find_layout
-from hushgraph.graph.tabular.lead import check_first_tie, check_numbered_header
+from hushgraph.graph.tabular.lead import check_first_tie, check_no_header, check_numbered_header
 from hushgraph.graph.tabular.mentions import Mentions, read_mentions
 from hushgraph.roster import Roster
 
@@ -87,6 +86,9 @@ def _check_content(
         check_numbered_header(table, layout.start)
         if roster is None:
             check_first_tie(table, layout.start, labels, first, recipients)
+    is_familiar = layout.names_its_ends or names_columns(layout.names)
+    if options.header and roster is None and not is_familiar:
+        check_no_header(table, layout.start, layout.ends, list(map(layout.name, layout.ends)))
     if layout.weight is None and options.weight is None and not layout.konect:
         column_doubts.check_no_flags(table, layout)
     if options.max_recipients is not None and len(rows) <= len(senders):

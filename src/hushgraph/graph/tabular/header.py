@@ -1,7 +1,5 @@
 """Which row is a header, by its own words."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Sequence
 
 from hushgraph.files.cells import is_value

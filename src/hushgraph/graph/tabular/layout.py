@@ -1,7 +1,5 @@
 """Where an edge list's ties begin, and which columns hold what."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -55,7 +53,7 @@ def find_layout(table: Table, options: Options, roster: Roster | None) -> Layout
     """Settle an edge list's header and columns."""
     layout = _find_names(table, options, roster or ())
     if not layout.headed and not layout.konect and options.header is not False:
-        layout.start = count_lead(table, options.numbered_ends or [0, 1], roster)
+        layout.start = count_lead(table, options.numbered_ends, roster)
         if layout.start and is_header_like(table, last := layout.start - 1):
             layout.header, layout.names = last, table.head[last]
     if len(table) <= layout.start:
@@ -102,9 +100,8 @@ def _find_names(table: Table, options: Options, known: Container[str]) -> Layout
         # SNAP and NumPy write the header as a comment.
         line = comment.strip().lstrip("#%/").strip()
         names = split_line(line, separator_of(line))
-        is_header = names_ends(names, spaced=" " in line) or (
-            " " not in line and names_columns(names)
-        )
+        spaced = " " in line
+        is_header = names_ends(names, spaced) or (not spaced and names_columns(names))
         if is_header and options.header is not False:
             matters = named_ends(names) != [0, 1] or any(map(names_weight, names))
             return Layout(start, names, headed=matters or bool(options.column_names))

@@ -6,10 +6,9 @@ With a roster, a row that is passed over names nobody on it, and so would be no 
 
 Without one, up to `_MOST` rows of words are passed over if the next pairs, two or more, are ids.
 The rows of one more or one fewer pair leave a pair of ids, and at most `_MOST` + 1 pairs with a
-word. So every other table that begins like that is refused.
+word. So every other table that begins like that is refused. For a header such as "node1 node2",
+only labels like its own count as words, and only rows that could be no tie may stand above it.
 """
-
-from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -19,37 +18,62 @@ from hushgraph.errors import InputError
 from hushgraph.files.cells import is_number, is_value
 from hushgraph.files.headers import are_sides, stem
 from hushgraph.files.table import Table
+from hushgraph.graph.spelling import find_hidden_member
 from hushgraph.roster import Roster
 
 _MOST = 5
 _TOP_PAIRS = 20
 
 
-def count_lead(table: Table, columns: Sequence[int], roster: Roster | None) -> int:
-    """How many rows are titles, and then perhaps one header, if the ends are in these columns."""
+def count_lead(table: Table, given: Sequence[int], roster: Roster | None) -> int:
+    """How many rows are titles, and then perhaps one header. The ends' columns may be `given`."""
+    columns = given or [0, 1]
     rows = [cells_at(row, columns) for row in table.head]
     start = _count_phrases(table)
     # One more row must not make titles of all the others.
     start = start if start and len(_top_pairs(table, start, columns)) > 1 else 0
     while start < len(rows) and len(rows[start]) < 2 and is_title(table, start):
         start += 1
-    lead, is_word = start, _word_test(next(iter(rows[start:]), []))
-    for index, ends in enumerate(rows[start : start + _MOST], start):
+    first = next((i for i, x in enumerate(rows[start:][:_MOST], start) if _names_sides(x)), start)
+    above = table.head[start:first]
+    are_titles = not given and all(_is_no_tie(table, row, first) for row in above)
+    if any(cell in roster for row in above for cell in row) if roster else not are_titles:
+        first = start
+    lead, is_word = first, _word_test(next(iter(rows[first:]), []))
+    for index, ends in enumerate(rows[first : start + _MOST], first):
         fits = is_word if roster is None else _word_test(ends)
-        may_follow = index == start or is_title(table, index - 1) or are_sides(*ends[:2])
+        may_follow = index == first or is_title(table, index - 1) or are_sides(*ends[:2])
         if not (may_follow and all(fits(end) and end not in (roster or ()) for end in ends)):
             break
         lead += 1
     if roster is not None:
-        return lead
+        # A row of misspelled members is no header, but "Question 1" does not hold member 1.
+        last = [x for x in rows[lead - 1] if not x.split()[-1].isdecimal()] if lead > start else []
+        return lead - bool(last[1:] and find_hidden_member(roster, last))
     top = _top_pairs(table, lead, columns, header=rows[lead - 1] if lead > start else [])
     if len(top) < 2 or any(is_word(end) for pair in top for end in pair):
-        lead, top = start, _top_pairs(table, start, columns)
+        lead = start
+    check_no_header(table, lead, columns, rows[lead - 1] if lead > start else [])
+    return lead
+
+
+def check_no_header(table: Table, start: int, columns: Sequence[int], header: list[str]) -> None:
+    """Without a roster, refuse a pair of words near the top of a table that has few like them."""
+    top = _top_pairs(table, start, columns, header)
     for pair, is_word in zip(top, map(_word_test, top), strict=True):
         wordy = sum(any(map(is_word, other)) for other in top)
         if all(map(is_word, pair)) and wordy < min(len(top), _MOST + 2):
             raise header_or_tie(f"of {pair[0][:40]!r} and {pair[1][:40]!r}")
-    return lead
+
+
+def _names_sides(ends: Sequence[str]) -> bool:
+    return are_sides(*ends[:2]) or ends[:2] in (["u", "v"], ["i", "j"])
+
+
+def _is_no_tie(table: Table, row: list[str], header: int) -> bool:
+    """Is this one cell, or a phrase that would be refused as too long among the rows below?"""
+    is_long = is_phrase(row) and row[0][:1] not in "#%"
+    return len(row) < 2 or (is_long and table.overflow(2, header) is None)
 
 
 def _count_phrases(table: Table) -> int:
@@ -79,23 +103,24 @@ def _word_test(ends: Sequence[str]) -> Callable[[str], bool]:
     """Were this row a header, which labels would be words like its own, and not ids?"""
     if ends[:2] == ["0", "1"]:
         return is_number  # as pandas writes for columns without names
-    if ends[:2] in (["u", "v"], ["i", "j"]):
-        return lambda label: len(label) == 1 and label.isalpha()
     if are_sides(*ends[:2]):
         return lambda label: stem(label) in map(stem, ends)
+    if _names_sides(ends):
+        return lambda label: len(label) == 1 and label.isalpha()
     return lambda label: not is_value(label)
 
 
 def check_first_tie(table: Table, row: int, labels: list[str], first: Ints, second: Ints) -> None:
-    """Without a roster, refuse a first row whose two labels are unique, and unlike the others."""
-    ends = [*first[:1], *second[:1]]
-    if len(first) < 2 or any(end in first[1:] or end in second[1:] for end in ends):
+    """Without a roster, refuse a first row whose labels are unique, and unlike the others."""
+    lone = [labels.index(x[0]) for x in table.head[row:][:1] if len(x) == 1 and x[0] in labels]
+    ends, rest = (lone, 0) if lone else ([*first[:1], *second[:1]], 1)
+    if len(first) < 2 or any(end in first[rest:] or end in second[rest:] for end in ends):
         return
     pair = [labels[end] for end in ends]
     others = {look for label in labels[:200] if label not in pair for look in _looks(label)}
     # A first line may state the numbers of nodes and ties.
     are_sizes = len(first) > 10 and pair == [str(len(labels) - 2), str(len(first) - 1)]
-    if are_sizes or others.isdisjoint(_looks(pair[0]) | _looks(pair[1])):
+    if are_sizes or others.isdisjoint(_looks(pair[0]) | _looks(pair[-1])):
         raise header_or_tie(f"on {table.place(row)}")
 
 
@@ -117,8 +142,8 @@ def _looks(label: str) -> set[str | int]:
 def header_or_tie(which: str) -> InputError:
     """The complaint about a row that may be either."""
     return InputError(
-        f"The row {which} may be a tie, or else a header or a note. Give --header or --no-header "
-        "(header= in Python), or delete it."
+        f"The row {which} may be a tie, or else a header or a title. Put '# ' before each title at "
+        "the top, or delete it. If there is none, give --header or --no-header (header= in Python)."
     )
 
 

@@ -1,7 +1,5 @@
 """Whom each row of a table names."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -106,6 +104,5 @@ def _without_blanks(found: Mentions, layout: Layout, roster: Roster | None) -> M
     named[[*blank, -1]] = False
     renumbered = np.where(named, np.cumsum(named, dtype=np.int32) - 1, np.int32(-1))
     labels, filled = np.array(labels, object)[named[:-1]].tolist(), named[recipients]
-    return Mentions(
-        labels, renumbered[senders], renumbered[recipients[filled]], rows[filled], listed
-    )
+    senders, recipients = renumbered[senders], renumbered[recipients[filled]]
+    return Mentions(labels, senders, recipients, rows[filled], listed)

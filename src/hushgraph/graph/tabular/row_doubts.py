@@ -1,7 +1,5 @@
 """Refuse rows that may not have been split, or passed over, as they were meant."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable
 
