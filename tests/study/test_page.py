@@ -21,7 +21,7 @@ import pytest
 from fits import ALARM, OFF, binned
 from playwright.sync_api import expect
 from scipy import stats
-from studies import by_position, protocol_of, running
+from studies import by_position, protocol_of, roster_of, running
 
 from hushgraph.auditing.empirical import audit_pair
 from hushgraph.privacy.flips import RandomizedResponse
@@ -232,7 +232,7 @@ def test_search_ignores_accents_and_case_and_texts_stay_text(phones, study):
         assert set(page.locator(f"[data-text={name}]").all_text_contents()) == {MARKUP}
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    page.keyboard.press("Tab")
+    at(page, "pick").keyboard.press("Tab")
     page.keyboard.type("ANGSTROM zo")
     page.keyboard.press("Tab")
     page.keyboard.press("Space")
@@ -245,6 +245,8 @@ def test_search_ignores_accents_and_case_and_texts_stay_text(phones, study):
     assert chosen.count() == 2
     page.fill("#query", "p10")
     assert page.text_content("#found") == "Nobody else matches."
+    page.fill("#query", "qqq")
+    assert page.text_content("#found") == "Nobody matches."
     assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
 
 
@@ -318,6 +320,22 @@ def test_the_sad_screens(phones, study):
     visit(phone, study, "p13", "late")
 
 
+def test_a_try_shows_while_it_lasts(phones, study):
+    phone, held = phones(), []
+    phone.route("**/v1/roster", lambda route: held.append(route))
+    phone.route("**/v1/roster", lambda route: route.abort(), times=1)
+    page = visit(phone, study, "p10", "offline")
+    expect(page.locator("#offline")).to_contain_text("Last tried at")
+    page.evaluate("byId('retry').click()")
+    expect(page.locator("#retry")).to_have_text("Trying…")
+    for _ in range(1000):
+        page.wait_for_timeout(20)
+        if held:
+            break
+    held[0].continue_()
+    at(page, "intro")
+
+
 def test_every_screen_fits_and_axe_finds_nothing(phones, study):
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is absent; see .ci/run")
@@ -362,6 +380,19 @@ def test_the_flip_probability_is_pythons_to_the_last_bit(script):
     found = script(code, list(map(pair, epsilons)))
     assert found == [str(RandomizedResponse.at(x).flip_probability * 2**64) for x in epsilons]
     assert found[304:] == list(VECTORS["q·2⁶⁴ by ε₁"].values())
+
+
+def test_the_order_is_pythons_for_labels_of_every_length(script):
+    generator = np.random.default_rng(0)
+    labels = ["".join(generator.choice([*"az~"], length)) for length in range(1, 201)]
+    labels += ["é" * 500, "\ufeff刘\U0001f600", "p19847", "p42256"]
+    given = [list(roster_of(labels)), len(labels)]
+    digests = script("([bytes, count]) => [...digestsOf(Uint8Array.from(bytes), count)]", given)
+    expected = b"".join(hashlib.sha256(label.encode()).digest() for label in labels)
+    assert np.array(digests, ">u4").tobytes() == expected
+    assert expected[-64:-60] == expected[-32:-28]  # so later words must settle the last two
+    order = script("([bytes, count]) => orderOf(Uint8Array.from(bytes), count)", given)
+    assert [labels[at] for at in order] == by_position(labels)
 
 
 def test_the_vectors(script):

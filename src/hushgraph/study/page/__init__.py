@@ -31,6 +31,7 @@ from hushgraph.study.terms import Terms, encode_labels
 SCRIPTS = (
     "noise.js",
     "report.js",
+    "order.js",
     "link.js",
     "sealing.js",
     "storage.js",

@@ -28,7 +28,7 @@ function explainEpsilon() {
   const epsilon = top / bottom;
   const sure = Math.ceil(100 / (1 + Math.exp(-epsilon)));
   fill("epsilon", epsilon.toLocaleString("en", { maximumSignificantDigits: 6 }));
-  fill("sure", `${sure}%`);
+  fill("sure", sure < 100 ? `at most ${sure}%` : "almost entirely");
   byId("weak").hidden = sure < 99;
 }
 
@@ -46,20 +46,28 @@ function offerPeople(people, own, picks) {
   const search = searchIn(people);
   const [input, chosen] = [byId("query"), new Set()];
   let matches = [];
+  search("a b"); // the first search is the slowest
+
+  function tell(text, isWarning = false) {
+    byId("found").textContent = text;
+    byId("found").className = isWarning ? "box warning" : "small";
+  }
 
   function listMatches() {
     const query = input.value.trim();
-    matches = query ? search(query).filter((at) => at !== own && !picks[at]) : [];
+    const all = query ? search(query) : [];
+    matches = all.filter((at) => at !== own && !picks[at]);
     const rows = matches.slice(0, MOST_SHOWN).map((at) => personRow(people[at], "Add", () => toggle(at)));
     byId("matches").replaceChildren(...rows);
-    const more = matches.length > MOST_SHOWN ? " Keep typing to narrow them down." : "";
-    const found = matches.length ? `${counted(matches.length, "match", "matches")}.${more}` : "Nobody else matches.";
-    byId("found").textContent = query && found;
+    const more = matches.length > MOST_SHOWN ? " Keep typing." : "";
+    const none = all.length ? "Nobody else matches." : "Nobody matches.";
+    tell(query && (matches.length ? `${counted(matches.length, "match", "matches")}.${more}` : none));
   }
 
   function toggle(position) {
     if (!picks[position] && chosen.size >= pins.terms.max_contacts) {
-      byId("found").textContent = `You can pick up to ${pins.terms.max_contacts} people. Remove someone first.`;
+      tell(`You can pick up to ${pins.terms.max_contacts} people. Remove someone first.`, true);
+      byId("found").scrollIntoView({ block: "nearest" });
       return;
     }
     picks[position] ^= 1;
@@ -71,7 +79,7 @@ function offerPeople(people, own, picks) {
     byId("send").disabled = true;
     input.value = "";
     listMatches();
-    byId("found").textContent = `${picks[position] ? "Added" : "Removed"} ${people[position].name}.`;
+    tell(`${picks[position] ? "Added" : "Removed"} ${people[position].name}.`);
     (picks[position] ? input : byId("yours")).focus();
   }
 
@@ -93,15 +101,18 @@ async function ask(link, study, keep) {
   const makeReport = hasHelpers
     ? await prepareSealedReport(pins.terms, own)
     : prepareReport(pins.terms, own, await link.briefing());
-  const picks = new Uint8Array(people.length);
-  offerPeople(people, own, picks);
   fill("who", people[own].name === study.node ? study.node : `${people[own].name} (${study.node})`);
   if (Number.isFinite(study.deadline)) {
     const when = new Date(1000 * study.deadline).toLocaleString("en-GB", { dateStyle: "full", timeStyle: "short" });
     fill("deadline", `Please answer by ${when}, your time.`);
   }
   show("intro");
-  await pressed("start");
+  const begun = pressed("start");
+  // The search is made ready while the person reads, once the screen is drawn.
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const picks = new Uint8Array(people.length);
+  offerPeople(people, own, picks);
+  await begun;
   show("pick");
   const started = (await pressed("send")).timeStamp;
 
@@ -121,11 +132,16 @@ async function visit() {
   const invitation = /^#(hg[0-9a-f]{40})(?![0-9a-f])/.exec(location.hash.toLowerCase())?.[1];
   if (!invitation) return "wrong-link";
   let report;
-  const link = new Link(pins, invitation, (retry) => {
+  const link = new Link(pins, invitation, async (retry) => {
     const [screen, button] = report ? ["unsent", "resend"] : ["offline", "retry"];
+    // A button that is disabled outright would lose the keyboard's focus.
+    const label = (textContent, ariaDisabled) => Object.assign(byId(button), { textContent, ariaDisabled });
+    label("Try now", "false");
+    fill("tried", `Last tried at ${new Date().toTimeString().slice(0, 8)}.`);
     show(screen);
     const online = new Promise((resolve) => (window.ononline = resolve));
-    return Promise.race([pressed(button), online, retry]);
+    await Promise.race([pressed(button), online, retry]);
+    label("Trying…", "true");
   });
 
   const study = await link.study();
@@ -145,6 +161,7 @@ if (pins.title) document.title = pins.title;
 if (pins.consent) byId("start").textContent = "I agree. Start";
 byId(pins.collector === "./" ? "from-collector" : "from-host").hidden = false;
 fill("host", location.host);
+fill("wait", "This can take a few seconds.");
 for (const element of document.querySelectorAll("[data-only]")) {
   const kinds = hasHelpers ? ["helpers", pins.terms.protect] : ["local", "tie"];
   if (!kinds.includes(element.dataset.only)) element.remove();

@@ -60,12 +60,22 @@ async function prepareSealedReport(terms, position) {
   const keyOf = (helper) => Uint8Array.from(terms.servers[helper].slice(3, 67).match(/../g), (pair) => parseInt(pair, 16));
   await seal(keyOf(1), [], new Uint8Array()); // an old browser fails here, before anyone is picked
 
+  // Each entry is masked as a 0 and as a 1, so that sending only copies one of the two.
+  const both = new DataView(new ArrayBuffer(16 * length));
+  for (let k = 0; k < length; k++) {
+    const zero = (3n * PRIME - masks[0][k] - masks[1][k] - masks[2][k]) % PRIME;
+    both.setBigUint64(16 * k, zero, true);
+    both.setBigUint64(16 * k + 8, (zero + 1n) % PRIME, true);
+  }
+  const words = new Int32Array(both.buffer);
+
   return async (picks) => {
     const slack = terms.max_contacts - picks.reduce((sum, pick) => sum + pick, 0);
-    const masked = new DataView(new ArrayBuffer(8 * length));
+    const masked = new Int32Array(2 * length);
     for (let k = 0; k < length; k++) {
       const bit = k < terms.size ? picks[k] : Number(k - terms.size < slack);
-      masked.setBigUint64(8 * k, (3n * PRIME + BigInt(bit) - masks[0][k] - masks[1][k] - masks[2][k]) % PRIME, true);
+      masked[2 * k] = words[4 * k + 2 * bit];
+      masked[2 * k + 1] = words[4 * k + 2 * bit + 1];
     }
     const shown = joined(...commitments, new Uint8Array(masked.buffer));
     const bound = joined("hushgraph report", digest, await sha256(shown), [position & 255, position >> 8, 0, 0]);
