@@ -43,7 +43,7 @@ TYPING = """(queries) => queries.map((query) => {
 })"""
 PICKING = """(count) => {
   while (count--) {
-    byId("query").value = "anbeco";
+    byId("query").value = "anbe";
     byId("query").dispatchEvent(new Event("input"));
     document.querySelector("#matches button").click();
   }

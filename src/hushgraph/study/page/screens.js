@@ -156,6 +156,8 @@ async function visit() {
   return "done";
 }
 
+// The first request is on its way while the texts are filled in.
+visit().then(show, (error) => show(error instanceof Stop ? error.message : "broken"));
 for (const name of ["title", "question", "consent"]) if (pins[name]) fill(name, pins[name]);
 if (pins.title) document.title = pins.title;
 if (pins.consent) byId("start").textContent = "I agree. Start";
@@ -169,4 +171,3 @@ for (const element of document.querySelectorAll("[data-only]")) {
 if (hasHelpers) fill("most", pins.terms.max_contacts.toLocaleString("en"));
 explainEpsilon();
 onhashchange = () => location.reload();
-visit().then(show, (error) => show(error instanceof Stop ? error.message : "broken"));
