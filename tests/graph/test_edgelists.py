@@ -286,7 +286,7 @@ def test_a_title_that_could_be_a_tie_needs_a_roster_or_a_mark(read):
     [
         ("from,to\nAda,Bo\nCy,Ada.\n", "public", "'Ada' and 'Ada.' look the same"),
         ("from,to\nAda,Bo\nCy,Ada.\n", "private", "'Ada' and 'Ada.' look the same"),
-        ("from,to\nAda,Bo\nCy,ADA\n", "public", "'Ada' and 'ADA' look the same"),
+        ("from,to\nAda,Bo <bo@x.org>\n", ["Ada", "Bo"], "--label-column"),
         ("from,to\nAda,Bo\nCy,Ada\xa0Bo\n", "public", "several people"),
         ("Friends\nAda Bo\nBo Cy\n", "public", "line 1 may be a tie"),
         ("ADA,BO\nBo,Cy\nCy,Ada\n", ["Ada", "Bo", "Cy"], "The roster has 'Ada'"),

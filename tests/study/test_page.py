@@ -21,7 +21,7 @@ import pytest
 from fits import ALARM, OFF, binned
 from playwright.sync_api import expect
 from scipy import stats
-from studies import by_position, protocol_of, roster_of, running
+from studies import by_position, protocol_of, running
 
 from hushgraph.auditing.empirical import audit_pair
 from hushgraph.privacy.flips import RandomizedResponse
@@ -380,19 +380,6 @@ def test_the_flip_probability_is_pythons_to_the_last_bit(script):
     found = script(code, list(map(pair, epsilons)))
     assert found == [str(RandomizedResponse.at(x).flip_probability * 2**64) for x in epsilons]
     assert found[304:] == list(VECTORS["q·2⁶⁴ by ε₁"].values())
-
-
-def test_the_order_is_pythons_for_labels_of_every_length(script):
-    generator = np.random.default_rng(0)
-    labels = ["".join(generator.choice([*"az~"], length)) for length in range(1, 201)]
-    labels += ["é" * 500, "\ufeff刘\U0001f600", "p19847", "p42256"]
-    given = [list(roster_of(labels)), len(labels)]
-    digests = script("([bytes, count]) => [...digestsOf(Uint8Array.from(bytes), count)]", given)
-    expected = b"".join(hashlib.sha256(label.encode()).digest() for label in labels)
-    assert np.array(digests, ">u4").tobytes() == expected
-    assert expected[-64:-60] == expected[-32:-28]  # so later words must settle the last two
-    order = script("([bytes, count]) => orderOf(Uint8Array.from(bytes), count)", given)
-    assert [labels[at] for at in order] == by_position(labels)
 
 
 def test_the_vectors(script):

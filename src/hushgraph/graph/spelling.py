@@ -64,7 +64,10 @@ def find_hidden_member(roster: Roster, strangers: list[str]) -> tuple[int, str] 
         runs = (" ".join(parts[i : i + n]) for n in sizes for i in range(len(parts) - n + 1))
         for run in members.intersection(runs):
             held = roster.texts[names.index(run)]
-            return index, f"It holds {held[:80]!r}, who is. {_SPLIT}, or correct the cell"
+            fix = f"{_SPLIT}, or correct the cell"
+            if "@" in labels[index] and not roster.has_addresses:
+                fix = "Name the roster's column of addresses with --label-column"
+            return index, f"It holds {held[:80]!r}, who is. {fix}"
     return None
 
 
@@ -141,10 +144,6 @@ def check_unlisted_labels(labels: list[str], senders: Ints, bare_na: bool, split
     for label, pattern in product(_holding(labels, joined, [*'?"+[{#%', "(", "otal"]), _NO_PERSON):
         if re.search(pattern, label[:1000]):
             raise InputError(f"The label {label[:80]!r} {_NO_PERSON[pattern]}.")
-    if (lower := joined.lower()) != joined and len({*lower.split("\0")}) <= len(labels):
-        # Ids such as aB and Ab are not one name that was typed in two ways.
-        typed = [x for x in labels if x[1:] and x in (x.lower(), x.upper(), x.title())]
-        check_lookalikes([label for label in typed if "@" not in label], any_case=True)
     for label in () if split else _find_lists(labels, joined, senders):
         raise InputError(
             f"The cell {label[:80]!r} may name several people. {_SPLIT}. If it is one person, give "

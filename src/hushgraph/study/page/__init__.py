@@ -31,7 +31,6 @@ from hushgraph.study.terms import Terms, encode_labels
 SCRIPTS = (
     "noise.js",
     "report.js",
-    "order.js",
     "link.js",
     "sealing.js",
     "storage.js",

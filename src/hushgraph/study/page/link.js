@@ -31,10 +31,13 @@ class Link {
 
   // Everyone's label and name, by position.
   async people() {
-    const { bytes, texts: labels } = await this.list("roster", this.pins.terms.roster_sha256);
-    const names = this.pins.names_sha256 ? (await this.list("names", this.pins.names_sha256)).texts : [];
+    const labels = await this.list("roster", this.pins.terms.roster_sha256);
+    const names = this.pins.names_sha256 ? await this.list("names", this.pins.names_sha256) : [];
     if (new Set(labels).size < labels.length) throw new Stop("mismatch");
-    return orderOf(bytes, labels.length).map((at) => ({ label: labels[at], name: names[at] || labels[at] }));
+    const digests = await Promise.all(labels.map((label) => sha256(utf8.encode(label))));
+    return labels
+      .map((label, at) => ({ label, name: names[at] || label, digest: digests[at] }))
+      .sort((a, b) => compareBytes(a.digest, b.digest));
   }
 
   async briefing() {
@@ -51,8 +54,8 @@ class Link {
     const texts = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes).split("\0");
     if (texts.pop() !== "" || texts.length !== this.pins.terms.size) throw new Stop("mismatch");
     // A vast name is slow to draw, and so the collector could time who looks at it.
-    if (longestText(bytes) > 1000) throw new Stop("mismatch");
-    return { bytes, texts };
+    if (texts.some((text) => utf8.encode(text).length > 1000)) throw new Stop("mismatch");
+    return texts;
   }
 
   async exchange(path, body) {
@@ -82,10 +85,10 @@ class Link {
   }
 }
 
-function longestText(bytes) {
-  let longest = 0;
-  for (let start = 0, end; (end = bytes.indexOf(0, start)) >= 0; start = end + 1) longest = Math.max(longest, end - start);
-  return longest;
+function compareBytes(first, second) {
+  let at = 0;
+  while (at < first.length - 1 && first[at] === second[at]) at++;
+  return first[at] - second[at];
 }
 
 function parsed(bytes) {
