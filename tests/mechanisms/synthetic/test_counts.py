@@ -13,13 +13,17 @@ from hushgraph.mechanisms.synthetic.measuring import split_epsilon
 from hushgraph.mechanisms.synthetic.weights import class_floors
 
 BLOCKS = np.array([0, 1, 0, 2, 1])
+OFFSETS = np.array([3, -2, 0.1, 1, -4])
 COUNTS = {
     "degrees": counts.node_degrees,
     "ranges": lambda graph: counts.degree_sums(graph, np.array([0, 1, 3])),
     "table": lambda graph: counts.table_cells(graph, BLOCKS, 3),
     "clustering": lambda graph: counts.clustering_sum(graph, 2, 1.0),
     "clustering from 3": lambda graph: counts.clustering_sum(graph, 3, 0.3),
-    "products": lambda graph: counts.score_products(graph, np.array([3, -2, 0.1, 1, -4]), 2.5),
+    "products": lambda graph: counts.score_products(graph, counts.Scores(OFFSETS, 1, 0, 4, 2.5)),
+    "products of degrees": lambda graph: counts.score_products(
+        graph, counts.Scores(np.array([-0.9, -0.9, 9, 9, 9]), 0.6, 4, 1.5, 2)
+    ),
 }
 
 
@@ -47,6 +51,19 @@ def test_no_tie_moves_the_clustering_sum_too_far_beside_two_hubs(least, cap):
         other[first, second] = other[second, first] = 1 - matrix[first, second]
         after = counts.clustering_sum(from_matrix(other), least, cap)
         assert abs(after.values[0] - before.values[0]) <= before.sensitivity
+
+
+@pytest.mark.parametrize("limit", [1, 2, 9])
+def test_a_tie_between_two_neighbours_of_hubs_moves_the_products_by_all_of_the_sensitivity(limit):
+    matrix = np.zeros((limit + 1, limit + 1), dtype=np.int64)
+    matrix[:2, 2:] = matrix[2:, :2] = 1
+    offsets = np.append(np.full(2, 2 - limit / 8), np.full(limit - 1, 50))
+    scores = counts.Scores(offsets, 1 / 8, limit, most=2, cap=4)
+    before = counts.score_products(from_matrix(matrix), scores)
+    matrix[0, 1] = matrix[1, 0] = 1
+    assert counts.score_products(from_matrix(matrix), scores).values - before.values == [
+        before.sensitivity
+    ]
 
 
 def test_with_a_high_cap_the_clustering_sum_is_the_plain_one():

@@ -6,6 +6,7 @@ public.
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,18 @@ class Counts(NamedTuple):
 
     values: Ints
     sensitivity: int
+
+
+class Scores(NamedTuple):
+    """A node's score is its offset, plus ``rise`` for each of its ties up to ``limit``."""
+
+    offsets: Floats
+    rise: float
+    limit: int
+    most: float
+    """Scores are clipped to ± this."""
+    cap: float
+    """The product of two scores is clipped to ± this."""
 
 
 def node_degrees(graph: Graph) -> Counts:
@@ -73,14 +86,24 @@ def clustering_sum(graph: Graph, least_degree: int, cap: float) -> Counts:
     return Counts(np.array([total // fine_steps]), cap_steps + 4 * STEPS // least_degree + 2)
 
 
-def score_products(graph: Graph, scores: Floats, cap: float) -> Counts:
-    """The sum, over the ties, of the product of the ends' public scores, in `STEPS`.
+def score_products(graph: Graph, scores: Scores) -> Counts:
+    """The sum, over the ties, of the clipped product of the ends' scores, in `STEPS`.
 
-    Each product is clipped to ±``cap`` and rounded by itself, so a tie adds at most that.
+    The scores are whole numbers of steps, clipped to ±M. A new tie adds its own product, which is
+    within the cap. Apart from that, only the scores of its two ends change, by the rise at most,
+    and only for an end that had fewer ties than the limit D. Each of those ties leads to a node
+    whose score stays as it was, so its product moves by at most rise·M, and clipping never
+    enlarges a change. So the sum moves by at most cap + 2·(D − 1)·rise·M.
     """
-    top = int(cap * STEPS)
-    products = np.clip(np.rint(scores[graph.low] * scores[graph.high] * STEPS), -top, top)
-    return Counts(np.array([products.astype(np.int64).sum()]), top)
+    unit = math.isqrt(STEPS)
+    top, rise = max(int(scores.cap * STEPS), 1), round(scores.rise * unit)
+    most = min(math.ceil(scores.most * unit), 2**31)
+    # What rounding takes from the rise is given back at the limit, where the hubs are.
+    offsets = np.rint(scores.offsets * unit + scores.limit * (scores.rise * unit - rise))
+    whole = offsets.astype(np.int64) + rise * np.minimum(graph.degrees, scores.limit)
+    whole = np.clip(whole, -most, most)
+    products = np.clip(whole[graph.low] * whole[graph.high], -top, top)
+    return Counts(np.array([products.sum()]), top + 2 * max(scores.limit - 1, 0) * rise * most)
 
 
 def weight_classes(graph: Graph, blocks: Ints, floors: Floats) -> Counts:

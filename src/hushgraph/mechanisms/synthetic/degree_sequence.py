@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.isotonic import nearest_falling
 
-_MOST_GRID = 1500
 _BEND = 0.4  # how much a tail's slope against log degree usually changes, for a tail of 1
 
 
@@ -46,7 +43,12 @@ def sequence_from_sums(size: int, cuts: Ints, sums: Floats, deviation: float) ->
         tails = np.expm1(logs)
         factors = wanted / np.maximum(np.bincount(ranges, tails), 1e-9)
         knots = np.minimum(knots * factors, size)
-    return sequence_from_tails(size, tails * factors[ranges])
+    # No tail can be above the mean of the range before it, or below that of the next.
+    means = np.hstack([size, wanted / widths, 0])
+    for _ in range(30):
+        tails = np.clip(tails * factors[ranges], means[ranges + 2], means[ranges])
+        factors = wanted / np.maximum(np.bincount(ranges, tails), 1e-9)
+    return sequence_from_tails(size, tails)
 
 
 def _smoothed(centres: Floats, tails: Floats, deviations: Floats) -> Floats:
@@ -78,15 +80,3 @@ def whole_degrees(sequence: Floats, ties: float) -> Ints:
     missing = round(scaled.sum()) - int(whole.sum())
     whole[np.argsort(np.sign(missing) * (whole - scaled))[: abs(missing)]] += np.sign(missing)
     return np.sort(whole)[::-1]
-
-
-def degree_moments(noisy_degrees: Ints, deviation: float, sequence: Floats) -> Floats:
-    """In two rows, each node's expected degree and squared degree, given its noisy degree."""
-    degrees, counts = np.unique(np.rint(sequence), return_counts=True)
-    grid = np.unique(noisy_degrees)
-    grid = grid[np.linspace(0, len(grid) - 1, min(len(grid), _MOST_GRID)).astype(np.int64)]
-    scale = max(deviation / math.sqrt(2), 0.1)
-    logs = np.log(counts) - np.abs(grid[:, None] - degrees) / scale
-    chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
-    return np.array([np.interp(noisy_degrees, grid, chances @ degrees**power) for power in (1, 2)])

@@ -12,18 +12,15 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.synthetic import counts, doubts
 from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
-from hushgraph.mechanisms.synthetic.degree_sequence import (
-    degree_cuts,
-    degree_moments,
-    sequence_from_sums,
-)
-from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs, two_stars
+from hushgraph.mechanisms.synthetic.degree_sequence import degree_cuts, sequence_from_sums
+from hushgraph.mechanisms.synthetic.figures import neighbour_pairs, two_stars
 from hushgraph.mechanisms.synthetic.measurements import (
     Inferred,
     Measurements,
     NoisyCounts,
     WeightCounts,
 )
+from hushgraph.mechanisms.synthetic.scoring import choose_scoring
 from hushgraph.mechanisms.synthetic.weights import class_floors
 from hushgraph.mechanisms.triangles.statistics import noisy_triangles
 from hushgraph.privacy.jobs import Job
@@ -68,9 +65,7 @@ def measure(
     cuts = degree_cuts(noisy_degrees, math.sqrt(DiscreteLaplace(2 / parts["ranges"]).variance))
     sums = meter.noisy("ranges", counts.degree_sums(graph, cuts))
     sequence = sequence_from_sums(size, cuts, sums.values, float(sums.deviations))
-    centres = (cuts[:-1] + cuts[1:] - 1) / 2
-    stars_error = float(np.linalg.norm(sums.deviations * centres[cuts[:-1] <= sequence[0]]))
-    stars_error = math.hypot(stars_error, doubts.stars_doubt(sequence, cuts))
+    stars_error = doubts.stars_error(sequence, cuts, sums)
 
     if groups is None:
         order = np.argsort(-noisy_degrees, kind="stable")
@@ -163,23 +158,17 @@ class _Meter:
         scale = (1 + hidden) * max(int(np.sum(degrees > 1)), 1) / max(float(counted), 1)
         found = self._ratio("clustering", exact, size / scale)
         error = math.hypot(found.std_error, (0.02 + hidden / 2) * found.value)
-        doubt = doubts.clustering_doubt(found.value, degrees, least, cap)
+        doubt = doubts.clustering_doubt(found, degrees, least, cap)
         return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
     def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Inferred:
-        """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
-        degrees = noisy.values.astype(np.int64)
-        expected, squares = degree_moments(degrees, float(noisy.deviations), sequence) + 1e-9
-        at_ends = squares / expected  # the expected degree, given that a random tie ends here
-        scores = at_ends - np.average(at_ends, weights=expected)
-        scores /= math.sqrt(end_moments(sequence)[1] + 1e-9)
-        reliability = min(max(float(np.average(scores**2, weights=expected)), 0.01), 1)
-        cap = min(max(0.01 * ties * float(self.parts["assortativity"]), 2), 100) * reliability
-        exact = counts.score_products(self.graph, scores, cap)
-        found = self._ratio("assortativity", exact, ties * reliability**2)
-        # The scores can't tell low degrees apart, and the cap trims what the hubs add.
-        error = math.hypot(found.std_error, 0.07 * (1 - reliability), 0.15 * found.value)
-        doubt = doubts.assortativity_doubt(reliability, scores, expected, cap)
+        """Correlate the ends' scores, and undo the weakening that the noise in those causes."""
+        scoring = choose_scoring(noisy, sequence, ties, float(self.parts["assortativity"]))
+        exact = counts.score_products(self.graph, scoring.scores)
+        found = self._ratio("assortativity", exact, ties * scoring.slope**2)
+        # The scores miss part of the degrees, and the cap trims what the hubs add.
+        error = math.hypot(found.std_error, 0.07 * scoring.hidden, 0.15 * found.value)
+        doubt = doubts.assortativity_doubt(found, scoring.hidden, scoring.trimmed)
         return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
     def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
