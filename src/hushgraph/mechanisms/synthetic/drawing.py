@@ -17,6 +17,7 @@ from hushgraph.mechanisms.synthetic.figures import Ties, end_moments, neighbour_
 _SORTINGS = (0.0, 0.6, 0.85, 0.97, 1.0)
 _NEAR, _TOLERANCE = 0.05, 0.003
 _MOST_ROUNDS = 120
+_FAR_COST = 3  # in a large graph, the time of a swap with any tie over that of a closing one
 _SPLICINGS = 12
 _SPREAD = 0.5
 _SPREADING_MOVES = 6 * (rewiring.ANY, rewiring.ANY, rewiring.CLOSING, rewiring.CLOSING_EVENLY)
@@ -203,10 +204,12 @@ class _Fit:
                 self._swap(move, random, _SPREAD * (1 - turn / len(_SPREADING_MOVES)))
 
     def improve(self, random: np.random.Generator) -> None:
-        """Swap in rounds, each time by the kind of move that has lately gained most."""
+        """Swap in rounds, each time by the kind of move that has lately gained most for its cost."""
         gains = dict.fromkeys((rewiring.ANY, rewiring.CLOSING, rewiring.CLOSING_EVENLY), 1.0)
+        is_large = len(self.wiring.members) > 2 * rewiring.CACHED_TIES
+        costs = dict.fromkeys(gains, 1) | {rewiring.ANY: _FAR_COST if is_large else 1}
         for _ in range(_MOST_ROUNDS):
-            move, before = max(gains, key=gains.__getitem__), self.distance
+            move, before = max(gains, key=lambda kind: gains[kind] / costs[kind]), self.distance
             self._swap(move, random)
             gains = {kind: 1.1 * gain + _TOLERANCE / 100 for kind, gain in gains.items()}
             gains[move] = before - self.distance
