@@ -38,6 +38,7 @@ def _observe(measuring: Callable[..., Measurements], graph: Graph, seed: Insecur
         "degrees": found.node_degrees.values if found.node_degrees else None,
         "table": found.table.values[:2, :2],
         "weights": found.weights.counts[:, -2:] if found.weights else None,
+        "weight_sums": found.weight_sums.values if found.weight_sums else None,
         "figures": [[one.value, one.std_error] for one in estimates if one],
     }
 

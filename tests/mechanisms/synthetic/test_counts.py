@@ -10,7 +10,7 @@ from graphs import all_matrices, from_matrix, neighbouring_indices, random_matri
 
 from hushgraph.mechanisms.synthetic import counts
 from hushgraph.mechanisms.synthetic.measuring import split_epsilon
-from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.mechanisms.synthetic.weight_classes import class_floors
 
 BLOCKS = np.array([0, 1, 0, 2, 1])
 OFFSETS = np.array([3, -2, 0.1, 1, -4])
@@ -85,6 +85,16 @@ def test_any_change_to_one_weight_moves_two_classes_at_most():
         weights = np.append(weight, np.arange(1.0, graph.edge_count))
         found.append(counts.weight_classes(replace(graph, weights=weights), BLOCKS, floors))
         assert found[-1].values.sum() == graph.edge_count
+    most = max(np.abs(one.values - other.values).sum() for one in found for other in found)
+    assert most == found[0].sensitivity
+
+
+@pytest.mark.parametrize("cap", [1e-30, 0.3, 64, 1e30])
+def test_any_change_to_one_weight_moves_the_sums_by_the_cap_at_most(cap):
+    graph, found = from_matrix(random_matrix(5, 0.7)), []
+    for weight in (np.nan, -3, 0, 1e-40, 1, 63.9, 64, 1e300, np.inf):
+        weights = np.append(weight, np.arange(1.0, graph.edge_count))
+        found.append(counts.weight_sums(replace(graph, weights=weights), BLOCKS, cap))
     most = max(np.abs(one.values - other.values).sum() for one in found for other in found)
     assert most == found[0].sensitivity
 

@@ -6,8 +6,9 @@ import pytest
 from graphs import awkward_graphs
 from synthetic_cases import planted
 
+from hushgraph.kernels.rewiring import CACHED_TIES
 from hushgraph.mechanisms.synthetic.drawing import Model, draw_ties
-from hushgraph.mechanisms.synthetic.figures import Ties, block_table, modularity
+from hushgraph.mechanisms.synthetic.figures import Ties, block_table, modularity, two_stars
 
 GRAPH, BLOCKS = planted()
 TABLE = block_table(BLOCKS, 4, GRAPH.low, GRAPH.high)
@@ -44,6 +45,22 @@ def test_a_drawn_graph_meets_all_its_targets_at_once(triangles, clustering, asso
     assert figures["triangles"] == pytest.approx(triangles, rel=0.02)
     assert figures["average_clustering"] == pytest.approx(clustering, rel=0.02)
     assert figures["assortativity"] == pytest.approx(assortativity, abs=0.02)
+
+
+def test_a_graph_too_large_for_the_cache_meets_its_targets():
+    random = np.random.default_rng(0)
+    degrees = 2 + random.poisson(random.lognormal(2, 0.5, CACHED_TIES // 5))
+    mixing, triangles = np.eye(4) + 0.1, 0.1 * two_stars(degrees) / 3
+    model = Model(degrees, np.arange(len(degrees)) % 4, mixing, triangles, 0.13, 0.05)
+    ties = draw_ties(model, random)
+    figures = ties.summary()
+    assert len(ties.low) > CACHED_TIES
+    assert is_simple(ties)
+    assert np.abs(ties.degrees - degrees).sum() <= 2
+    assert np.mean(ties.low % 4 == ties.high % 4) == pytest.approx(1.1 / 1.4, abs=0.01)
+    assert figures["triangles"] == pytest.approx(triangles, rel=0.02)
+    assert figures["average_clustering"] == pytest.approx(0.13, rel=0.02)
+    assert figures["assortativity"] == pytest.approx(0.05, abs=0.02)
 
 
 @pytest.mark.parametrize(("name", "graph"), awkward_graphs(large=False).items())

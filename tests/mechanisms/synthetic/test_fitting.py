@@ -9,7 +9,8 @@ from hushgraph.mechanisms.synthetic.degree_sequence import (
 from hushgraph.mechanisms.synthetic.figures import modularity
 from hushgraph.mechanisms.synthetic.fitting import strengthen
 from hushgraph.mechanisms.synthetic.measurements import WeightCounts
-from hushgraph.mechanisms.synthetic.weights import WeightModel, class_floors
+from hushgraph.mechanisms.synthetic.weight_classes import class_floors
+from hushgraph.mechanisms.synthetic.weights import WeightModel
 
 
 def test_exact_tails_give_the_exact_degrees():
@@ -24,6 +25,13 @@ def test_sums_over_wide_ranges_give_back_the_degrees_and_the_hub():
     assert len(cuts) < 30
     assert np.abs(fitted - np.sort(degrees)[::-1]).sum() < 0.015 * degrees.sum()
     assert fitted[0] == pytest.approx(900, rel=0.03)
+
+
+@pytest.mark.parametrize("degree", [3, 4, 10, 30])
+def test_equal_degrees_keep_all_their_ties(degree):
+    cuts = np.array([0, 1, 2, 4, 7, 12, 20, 33, 53])
+    sums = 3000.0 * np.diff(np.minimum(degree, cuts))
+    assert sequence_from_sums(3000, cuts, sums, 1).mean() == pytest.approx(degree, rel=0.005)
 
 
 @pytest.mark.parametrize(("wanted", "count"), [(0.4, 2), (0.7, 4), (0.85, 8)])

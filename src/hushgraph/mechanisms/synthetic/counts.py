@@ -111,7 +111,21 @@ def weight_classes(graph: Graph, blocks: Ints, floors: Floats) -> Counts:
 
     A pair is in one count or in none, so any change to its weight moves at most two, by 1 each.
     """
-    weights = np.ones(graph.edge_count) if graph.weights is None else graph.weights
-    classes = np.searchsorted(floors[1:], np.fmax(weights, 0), side="right")
+    classes = np.searchsorted(floors[1:], _weights(graph), side="right")
     classes += len(floors) * (blocks[graph.low] != blocks[graph.high])
     return Counts(np.bincount(classes, minlength=2 * len(floors)), 2)
+
+
+def weight_sums(graph: Graph, blocks: Ints, cap: float) -> Counts:
+    """The total weight inside blocks and between them, where ``cap`` counts as `STEPS`.
+
+    Each weight is clipped to the cap and rounded by itself. The blocks fix which of the two sums
+    a pair belongs to, so any change to its weight moves that one alone, by `STEPS` at most.
+    """
+    steps = np.rint(np.minimum(_weights(graph), cap) / cap * STEPS).astype(np.int64)
+    inside = blocks[graph.low] == blocks[graph.high]
+    return Counts(np.array([steps[inside].sum(), steps[~inside].sum()]), STEPS)
+
+
+def _weights(graph: Graph) -> Floats:
+    return np.ones(graph.edge_count) if graph.weights is None else np.fmax(graph.weights, 0)

@@ -16,7 +16,7 @@ from hushgraph.results.estimate import Estimate
 
 # One Laplace draw has longer tails than a normal interval allows for, and what it is divided by is
 # noisy too. So this share of its deviation is counted again.
-_LONG_TAILS = 0.7
+LONG_TAILS = 0.7
 
 
 def stars_error(sequence: Floats, cuts: Ints, sums: NoisyCounts) -> float:
@@ -27,7 +27,7 @@ def stars_error(sequence: Floats, cuts: Ints, sums: NoisyCounts) -> float:
     """
     reached = np.append(0, cuts[:-2]) <= sequence[0]
     centres = reached * (cuts[:-1] + cuts[1:] - 1) / 2
-    noise = math.hypot(1, _LONG_TAILS) * float(np.linalg.norm(sums.deviations * centres))
+    noise = math.hypot(1, LONG_TAILS) * float(np.linalg.norm(sums.deviations * centres))
     nodes, widths = np.histogram(sequence, cuts)[0], np.diff(cuts)
     unseen = float(np.linalg.norm(nodes * (widths**2 - 1) / 24))
     return math.hypot(noise, unseen)
@@ -43,7 +43,7 @@ def clustering_doubt(found: Estimate, degrees: Floats, least_degree: int, cap: f
     filling = cap / np.average(shares, weights=degrees)
     at_risk = float(np.maximum(degrees - filling, 0).sum() / degrees.sum())
     inferred = found.value * math.hypot(0.65 * unseen, 0.25 * at_risk)
-    return math.hypot(inferred, _LONG_TAILS * found.std_error)
+    return math.hypot(inferred, LONG_TAILS * found.std_error)
 
 
 def assortativity_doubt(found: Estimate, hidden: float, trimmed: float) -> float:
@@ -54,5 +54,5 @@ def assortativity_doubt(found: Estimate, hidden: float, trimmed: float) -> float
     return math.hypot(
         (0.4 + 1.5 * min(abs(found.value), 1)) * hidden,
         (0.06 + 0.6 * hidden) * trimmed,
-        _LONG_TAILS * found.std_error,
+        LONG_TAILS * found.std_error,
     )

@@ -204,7 +204,7 @@ class _Fit:
                 self._swap(move, random, _SPREAD * (1 - turn / len(_SPREADING_MOVES)))
 
     def improve(self, random: np.random.Generator) -> None:
-        """Swap in rounds, each time by the kind of move that has lately gained most for its cost."""
+        """Swap in rounds, each by the kind of move that has lately gained most for its cost."""
         gains = dict.fromkeys((rewiring.ANY, rewiring.CLOSING, rewiring.CLOSING_EVENLY), 1.0)
         is_large = len(self.wiring.members) > 2 * rewiring.CACHED_TIES
         costs = dict.fromkeys(gains, 1) | {rewiring.ANY: _FAR_COST if is_large else 1}

@@ -9,13 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
+from hushgraph.mechanisms.synthetic.doubts import LONG_TAILS
 from hushgraph.mechanisms.synthetic.figures import Ties
-from hushgraph.mechanisms.synthetic.measurements import Caps, Inferred, Measurements, WeightCounts
-from hushgraph.mechanisms.synthetic.weights import WeightModel, clear_classes
+from hushgraph.mechanisms.synthetic.measurements import (
+    Caps,
+    Inferred,
+    Measurements,
+    WeightCounts,
+    WeightSums,
+)
+from hushgraph.mechanisms.synthetic.weight_classes import unseen_weight
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.summary import Transitivity
-
-_REFITS = 16
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,15 @@ class _Bounded(Estimate):
     """An estimate of a figure that can only lie between two limits."""
 
     limits: tuple[float, float] = field(kw_only=True)
+    upward: float = field(default=0, kw_only=True)
+    """A further standard error, by which the true figure can only be higher."""
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Around the nearest possible value, and cut to the limits."""
-        low, high = super().interval(level)
-        centre, half = np.clip(self.value, *self.limits), (high - low) / 2
-        low, high = np.clip([centre - half, centre + half], *self.limits).tolist()
+        centre = np.clip(self.value, *self.limits)
+        unit = Estimate(0, 1).interval(level)[1]
+        errors = np.array([-self.std_error, math.hypot(self.std_error, self.upward)])
+        low, high = np.clip(centre + unit * errors, *self.limits).tolist()
         return low, high
 
 
@@ -54,7 +62,7 @@ class Figure(NamedTuple):
         }
 
 
-def measured_figures(measured: Measurements, random: np.random.Generator) -> dict[str, Estimate]:
+def measured_figures(measured: Measurements) -> dict[str, Estimate]:
     """The figures that the measurements give, under the names of `drawn_figures`."""
     stars, triangles, privacy = measured.stars, measured.triangles, measured.ties.privacy
     figures = {
@@ -65,20 +73,13 @@ def measured_figures(measured: Measurements, random: np.random.Generator) -> dic
         "average_clustering": _doubted(measured.clustering, 0, 1),
         "assortativity": _doubted(measured.assortativity, -1, 1),
     }
-    table, deviations = measured.table
-    variances = np.broadcast_to(deviations, table.shape) ** 2
-    ties, ties_error = max(measured.ties.value, 1), measured.ties.std_error
-    if measured.ties.cap is not None:  # the cells have caps of their own
-        ties, ties_error = max(np.triu(table).sum(), 1), math.sqrt(np.triu(variances).sum())
-    share = float(min(max(table.trace() / ties, 0), 1))
     if measured.has_groups:
-        error = math.hypot(math.sqrt(variances.trace()), share * ties_error) / float(ties)
-        figures["share_of_ties_inside_groups"] = _Bounded(share, error, privacy, limits=(0, 1))
-    if measured.weights:
-        mean, inner = _weight_figures(measured.weights, share, random)
-        figures["mean_weight"] = _Bounded(*mean, privacy, limits=(0, measured.weights.floors[-1]))
-        if measured.has_groups:
-            figures["share_of_weight_inside_groups"] = _Bounded(*inner, privacy, limits=(0, 1))
+        inside = _Bounded(*measured.inner_share, privacy, limits=(0, 1))
+        figures["share_of_ties_inside_groups"] = inside
+    if measured.weights and measured.weight_sums:
+        mean, inner = _weight_figures(measured.weights, measured.weight_sums, measured.ties)
+        figures["mean_weight"] = mean
+        figures["share_of_weight_inside_groups"] = inner if measured.has_groups else None
     return {name: figure for name, figure in figures.items() if figure}
 
 
@@ -90,27 +91,30 @@ def _doubted(found: Inferred | None, least: float, most: float) -> Estimate | No
 
 
 def _weight_figures(
-    weights: WeightCounts, share: float, random: np.random.Generator
-) -> list[tuple[float, float]]:
-    """The mean weight, and the share of all weight inside blocks, each with its error.
+    classes: WeightCounts, sums: WeightSums, ties: Estimate
+) -> tuple[Estimate, Estimate]:
+    """The mean weight, and the share of all weight that lies inside blocks.
 
-    The errors come from fitting again with more noise, and allow a little for the fit's own bias.
+    They are those of the capped sums. What the cap cut off is unseen, and widens the intervals.
     """
-
-    def fitted(noise: Floats | float) -> tuple[float, float]:
-        inner, outer = WeightModel.fit(weights, noise).means()
-        mean = share * inner + (1 - share) * outer
-        return mean, share * inner / mean
-
-    scale, shape = weights.deviation / math.sqrt(2), weights.counts.shape
-    mean, inner = fitted(0)
-    if not clear_classes(weights):  # the weights could be anything
-        return [(mean, float(weights.floors[-1])), (inner, 1.0)]
-    refits = np.array([fitted(random.laplace(0, scale, shape)) for _ in range(_REFITS)])
-    # With twice the noise, a refit at times believes a heavy class that is empty. So the largest
-    # misses are passed over: 80% of a normal error's lie within 1.28 deviations.
-    errors = np.quantile(np.abs(refits - (mean, inner)), 0.8, axis=0) / 1.28
-    return [(mean, math.hypot(errors[0], 0.07 * mean)), (inner, math.hypot(errors[1], 0.01))]
+    most, count = float(classes.floors[-1]), max(ties.value, 1)
+    inside, between = np.maximum(sums.values, 0).tolist()
+    total, (unseen,) = (
+        inside + between,
+        unseen_weight(classes, count, np.array([sums.cap])).tolist(),
+    )
+    noise = math.hypot(1, LONG_TAILS) * sums.deviation
+    mean, share = min(total / count, most), inside / total if total else 0.5
+    error = math.hypot(math.sqrt(2) * noise, mean * ties.std_error) / count
+    if ties.value < 3 * ties.std_error:  # there may be next to no ties to divide by
+        error = most
+    # An unseen weight may lie inside or between, in any proportion.
+    spread = math.hypot(noise * math.hypot(share, 1 - share), unseen / 6)
+    share_error = spread / total if total > 3 * noise else 1.0
+    return (
+        _Bounded(mean, min(error, most), ties.privacy, limits=(0, most), upward=unseen / count),
+        _Bounded(share, min(share_error, 1), ties.privacy, limits=(0, 1)),
+    )
 
 
 def drawn_figures(ties: Ties, blocks: Ints, weights: Floats | None) -> dict[str, float]:
@@ -141,6 +145,11 @@ def unfitted(measured: Measurements) -> tuple[str, ...]:
     if measured.weights:
         between = "groups" if measured.has_groups else "communities"
         limits.append(f"which ties are heavy, beyond being inside or between {between}")
+        if (sums := measured.weight_sums) and sums.cap < measured.weights.floors[-1]:
+            limits.append(
+                f"weights over {sums.cap:,g}: the measured figures count each tie up to that. The "
+                "intervals allow for a longer tail, but not for a few ties far above all the rest."
+            )
     return tuple(limits)
 
 

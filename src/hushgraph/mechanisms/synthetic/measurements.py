@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.results.estimate import Estimate
@@ -23,6 +26,14 @@ class WeightCounts(NamedTuple):
     """The least weight of each class. The last is ``max_weight``, and the first class has none."""
     counts: Floats
     deviation: float
+
+
+class WeightSums(NamedTuple):
+    """The total weight inside blocks and between them, where no tie counts for more than a cap."""
+
+    values: Floats
+    deviation: float
+    cap: float
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,19 @@ class Measurements:
     clustering: Inferred | None = None
     assortativity: Inferred | None = None
     weights: WeightCounts | None = None
+    weight_sums: WeightSums | None = None
     caps: Caps | None = None
+
+    @property
+    def inner_share(self) -> tuple[float, float]:
+        """The share of the ties that lie inside blocks, and its standard error."""
+        table, deviations = self.table
+        variances = np.broadcast_to(deviations, table.shape) ** 2
+        ties, ties_error = max(self.ties.value, 1), self.ties.std_error
+        if self.ties.cap is not None:  # the cells have caps of their own
+            ties, ties_error = max(np.triu(table).sum(), 1), math.sqrt(np.triu(variances).sum())
+        share = float(min(max(table.trace() / ties, 0), 1))
+        return share, math.hypot(math.sqrt(variances.trace()), share * ties_error) / float(ties)
 
     @property
     def has_groups(self) -> bool:

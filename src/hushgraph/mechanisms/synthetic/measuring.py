@@ -19,9 +19,10 @@ from hushgraph.mechanisms.synthetic.measurements import (
     Measurements,
     NoisyCounts,
     WeightCounts,
+    WeightSums,
 )
 from hushgraph.mechanisms.synthetic.scoring import choose_scoring
-from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.mechanisms.synthetic.weight_classes import choose_weight_cap, class_floors
 from hushgraph.mechanisms.triangles.statistics import noisy_triangles
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
@@ -49,8 +50,8 @@ def measure(
     adaptive composition the whole costs ``epsilon``.
 
     The steps are `sweep`, `noisy_triangles`, and discrete Laplace noise on the functions of
-    `counts`. Only `weight_classes` reads weights. To the others, a change of weight is one tie
-    more, one less, or nothing.
+    `counts`. Only `weight_classes` and `weight_sums` read weights. To the others, a change of
+    weight is one tie more, one less, or nothing.
     """
     size = graph.size
     first = epsilon * Fraction(12, 100)
@@ -80,6 +81,7 @@ def measure(
     ties = meter.pooled_ties([(node_degrees, 2), (sums, 2), (cells, 1)])
     triangles = noisy_triangles(graph, parts["triangles"], job)
     transitivity = 3 * triangles.value / max(two_stars(sequence), 1)
+    weights = None if max_weight is None else meter.weights(blocks, max_weight)
     return Measurements(
         degrees=sequence,
         ties=ties,
@@ -91,7 +93,8 @@ def measure(
         triangles=triangles,
         clustering=meter.clustering(sequence, min(max(transitivity, 0), 1)),
         assortativity=meter.assortativity(node_degrees, sequence, max(ties.value, 1)),
-        weights=None if max_weight is None else meter.weights(blocks, max_weight),
+        weights=weights,
+        weight_sums=weights and meter.weight_sums(blocks, weights, ties.value),
     )
 
 
@@ -112,7 +115,7 @@ def split_epsilon(
             100 - round(100 * min(max(for_counts, 0.12), 0.55)), 100
         )
     if has_weights:
-        claims["weights"] = 160 if has_groups else 30
+        claims["weights"], claims["weight_sums"] = (130, 70) if has_groups else (25, 20)
     unit = (epsilon - sum(parts.values())) / sum(claims.values())
     return parts | {name: unit * claim for name, claim in claims.items()}
 
@@ -175,6 +178,12 @@ class _Meter:
         floors = class_floors(max_weight)
         noisy = self.noisy("weights", counts.weight_classes(self.graph, blocks, floors))
         return WeightCounts(floors, noisy.values.reshape(2, -1), float(noisy.deviations))
+
+    def weight_sums(self, blocks: Ints, classes: WeightCounts, ties: float) -> WeightSums:
+        cap = choose_weight_cap(classes, ties, float(self.parts["weight_sums"]))
+        noisy = self.noisy("weight_sums", counts.weight_sums(self.graph, blocks, cap))
+        unit = cap / counts.STEPS
+        return WeightSums(noisy.values * unit, float(noisy.deviations) * unit, cap)
 
     def _ratio(self, name: str, exact: counts.Counts, divisor: float) -> Estimate:
         noisy, unit = self.noisy(name, exact), counts.STEPS * divisor

@@ -70,8 +70,8 @@ def first_graph(
     if labels is None:
         model = model.reordered(shuffling.permutation(len(model.degrees)))
         labels = tuple(f"s{number + 1}" for number in range(len(model.degrees)))
-    weights = WeightModel.fit(measured.weights) if measured.weights else None
-    report = measured_figures(measured, drawing), unfitted(measured), measured.caps
+    weights = WeightModel.of(measured)
+    report = measured_figures(measured), unfitted(measured), measured.caps
     return _Source(
         labels, group_names, model, weights, *report, measured.ties.privacy, drawing
     ).draw()

@@ -1,48 +1,24 @@
-"""From a noisy histogram of weights to a weight for each drawn tie."""
+"""From noisy classes and sums of weights to a weight for each drawn tie."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
-from hushgraph.mechanisms.synthetic.measurements import WeightCounts
+from hushgraph.mechanisms.synthetic.measurements import Measurements, WeightCounts
+from hushgraph.mechanisms.synthetic.weight_classes import clear_classes, unseen_weight
 
-_LIGHT_CLASSES = 24  # doublings below 1, or below max_weight if that is less
 _FAINT_CLASSES = 5  # those above the last clear one that are still fitted
-_QUANTILES = 20_000
+_POINTS = 100  # at which the mean weight of a part is taken
+_MOST_TILT = 10.0
 _PARTS = 4  # of a doubling, in the fitted distribution
 _BEYOND = 3  # doublings above max_weight, whose ties are clipped to it
 # From one doubling to the next, the slope of the log counts usually falls by about this much, as it
 # does for a log-normal distribution, give or take as much again.
 _BEND = 0.17
-
-
-def class_floors(max_weight: float) -> Floats:
-    """0, the powers of two from far below 1 up to ``max_weight``, and ``max_weight`` itself."""
-    top = math.ceil(math.log2(max_weight) - 1e-6)  # a sliver of a class could not be fitted
-    return np.hstack([0, 2.0 ** np.arange(min(top, 0) - _LIGHT_CLASSES, top), max_weight])
-
-
-def clear_classes(measured: WeightCounts) -> range:
-    """From the first class that stands out of the noise to the last. There may be none.
-
-    A class far from the fullest must stand out more, since one false class there spoils the mean.
-    """
-    totals, deviation = measured.counts.sum(axis=0), measured.deviation
-    with_neighbours = np.convolve(totals, np.ones(3), "same")
-    peak = int(np.argmax(with_neighbours))
-    if with_neighbours[peak] <= 10 * deviation + 0.5:
-        return range(0)
-    bars = np.clip(3 + np.abs(np.arange(len(totals)) - peak), 6, 12)
-    clear = np.flatnonzero(totals > bars * deviation + 0.5).tolist() or [peak]
-    first = clear[0]
-    # A light neighbour needs less proof, unless it would be the only sign of weights below 1.
-    while first and measured.floors[first] != 1 and totals[first - 1] > 2 * deviation + 0.5:
-        first -= 1
-    return range(first, clear[-1] + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +33,45 @@ class WeightModel:
     is_whole: bool
 
     @classmethod
-    def fit(cls, measured: WeightCounts, more_noise: Floats | float = 0) -> WeightModel:
+    def of(cls, measured: Measurements) -> WeightModel | None:
+        """Fit the classes, and then move the means toward those that the sums give."""
+        classes, sums = measured.weights, measured.weight_sums
+        if classes is None or sums is None:
+            return None
+        model, (share, share_error) = cls.fit(classes, sums.cap), measured.inner_share
+        ties = np.maximum(measured.ties.value * np.array([share, 1 - share]), 1)
+        means = model.means(sums.cap)
+        errors = np.hypot(sums.deviation, means * share_error * ties.sum()) / ties
+        gaps = sums.values / ties - means
+        # The classes don't show where in each the weights lie, and the heaviest are noisy.
+        heaviest = classes.floors[min(clear_classes(classes).stop, len(classes.floors) - 1)]
+        doubts = np.hypot(0.08 * (means - model.is_whole), classes.deviation * heaviest / ties)
+        # A sum that is far from the fit shows that the classes missed something.
+        doubts = np.maximum(doubts, np.abs(gaps) - 3 * errors) + 1e-9 * means
+        wanted = means + gaps * (doubts / np.hypot(doubts, errors)) ** 2
+        capped = model._part_means(sums.cap)
+        over = model._part_means(math.inf) - capped
+        (unseen,) = unseen_weight(classes, ties.sum(), np.array([sums.cap])) / ties.sum()
+        for _ in range(3):  # the smooth fit may run on where the tail can't
+            model = model._tilted(capped, wanted)
+            model = model._tilted(over, np.minimum(np.diff(model.below) @ over, unseen / 2))
+        return model
+
+    @classmethod
+    def fit(cls, measured: WeightCounts, reach: float = 0) -> WeightModel:
         """Fit counts that change smoothly from class to class.
 
         Raw counts would not do: a few ties that noise adds to the heaviest classes would outweigh
-        all the others. Classes below the clear ones, or far above them, are left out. If none is
-        clear, the weights are taken to start at 1. ``more_noise`` shows how much the fit varies.
+        all the others. Classes below the clear ones are left out, and so are those far above them
+        and above ``reach``. If none is clear, the weights are taken to start at 1.
         """
         floors, counts, deviation = measured
         clear = clear_classes(measured) or [int(np.searchsorted(floors, min(floors[-1], 1)))]
         first, stop = max(clear[0], 1), clear[-1] + 1 + _FAINT_CLASSES
+        if clear_classes(measured):
+            stop = max(stop, int(np.searchsorted(floors, reach)) + 1)
         is_whole = bool(floors[first] >= 1 and floors[-1].is_integer())
-        floors, counts = floors[:stop], (counts + more_noise)[:, :stop]
+        floors, counts = floors[:stop], counts[:, :stop]
         lightest, top = math.log2(floors[first]), math.log2(floors[-1])
         starts = np.append(np.arange(lightest, top - 1e-9, 1 / _PARTS), top)
         logs = np.append(starts, top + np.arange(1, _BEYOND * _PARTS + 1) / _PARTS)
@@ -77,11 +80,9 @@ class WeightModel:
         below = np.cumsum(np.pad(masses, ((0, 0), (1, 0))), axis=1)
         return cls(logs, below / below[:, -1:], float(floors[-1]), is_whole)
 
-    def means(self) -> tuple[float, float]:
-        """The mean weight of a tie inside a block, and of one between blocks."""
-        shares = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
-        inside, between = (float(self._quantiles(below, shares).mean()) for below in self.below)
-        return inside, between
+    def means(self, cap: float = math.inf) -> Floats:
+        """The mean weight of a tie inside a block, and of one between blocks, up to a cap."""
+        return np.diff(self.below) @ self._part_means(cap)
 
     def draw(self, between: Bools, random: np.random.Generator) -> Floats:
         """Give each tie a weight. They are evenly spaced quantiles, so that totals vary little."""
@@ -89,11 +90,31 @@ class WeightModel:
         for below, chosen in zip(self.below, (~between, between), strict=True):
             count = np.count_nonzero(chosen)
             shares = (random.permutation(count) + random.random(count)) / max(count, 1)
-            weights[chosen] = self._quantiles(below, shares)
+            weights[chosen] = self._weights(np.interp(shares, below, self.logs))
         return weights
 
-    def _quantiles(self, below: Floats, shares: Floats) -> Floats:
-        weights = np.exp2(np.interp(shares, below, self.logs))
+    def _tilted(self, values: Floats, means: Floats) -> WeightModel:
+        """The nearest distributions, in relative entropy, where the parts' values average so."""
+        if not values[-1]:
+            return self
+        logs, scaled = np.log(np.diff(self.below) + 1e-300), values / values[-1]
+        low, high = np.full((2, 1), -_MOST_TILT), np.full((2, 1), _MOST_TILT)
+        for _ in range(40):  # bisection
+            middle = (low + high) / 2
+            tilted = logs + np.sinh(middle) * scaled
+            masses = np.exp(tilted - tilted.max(axis=1, keepdims=True))
+            masses /= masses.sum(axis=1, keepdims=True)
+            too_light = (masses @ values < means)[:, None]
+            low, high = np.where(too_light, middle, low), np.where(too_light, high, middle)
+        return replace(self, below=np.cumsum(np.pad(masses, ((0, 0), (1, 0))), axis=1))
+
+    def _part_means(self, cap: float) -> Floats:
+        steps = (np.arange(_POINTS) + 0.5) / _POINTS
+        logs = self.logs[:-1, None] + np.diff(self.logs)[:, None] * steps
+        return np.minimum(self._weights(logs), cap).mean(axis=1)
+
+    def _weights(self, logs: Floats) -> Floats:
+        weights = np.exp2(logs)
         return np.minimum(np.floor(weights) if self.is_whole else weights, self.max_weight)
 
 
