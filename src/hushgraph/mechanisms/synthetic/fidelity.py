@@ -108,11 +108,12 @@ def _weight_figures(
     error = math.hypot(math.sqrt(2) * noise, mean * ties.std_error) / count
     if ties.value < 3 * ties.std_error:  # there may be next to no ties to divide by
         error = most
+    upward = 1.4 * unseen / count  # in a power law, the few heaviest ties are down to luck
     # An unseen weight may lie inside or between, in any proportion.
-    spread = math.hypot(noise * math.hypot(share, 1 - share), unseen / 6)
+    spread = math.hypot(noise * math.hypot(share, 1 - share), unseen / 4)
     share_error = spread / total if total > 3 * noise else 1.0
     return (
-        _Bounded(mean, min(error, most), ties.privacy, limits=(0, most), upward=unseen / count),
+        _Bounded(mean, min(error, most), ties.privacy, limits=(0, most), upward=upward),
         _Bounded(share, min(share_error, 1), ties.privacy, limits=(0, 1)),
     )
 

@@ -15,7 +15,7 @@ _LIGHT_CLASSES = 24  # doublings below 1, or below max_weight if that is less
 _RATIOS = 0.05, 0.8
 _REACH = 9  # classes, over which that share falls by a factor of e
 _SUSPECT = 5  # deviations, which noise alone gives one empty class in 500
-_USUAL = 0.15  # the part of the unseen weight that a usual graph has
+_USUAL = 0.3  # the part of the unseen weight that a usual graph has
 
 
 def class_floors(max_weight: float) -> Floats:

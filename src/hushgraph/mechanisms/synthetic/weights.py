@@ -54,7 +54,7 @@ class WeightModel:
         (unseen,) = unseen_weight(classes, ties.sum(), np.array([sums.cap])) / ties.sum()
         for _ in range(3):  # the smooth fit may run on where the tail can't
             model = model._tilted(capped, wanted)
-            model = model._tilted(over, np.minimum(np.diff(model.below) @ over, unseen / 2))
+            model = model._tilted(over, np.minimum(np.diff(model.below) @ over, unseen))
         return model
 
     @classmethod
