@@ -196,8 +196,8 @@ def test_the_matrix_the_networkx_graph_and_the_figures_agree():
 )
 @pytest.mark.filterwarnings("error")
 def test_any_graph_at_any_epsilon_gives_a_simple_graph_within_its_room(graph, epsilon):
-    for groups in (None, {node: node % 3 for node in graph.nodes}):
-        made = synthesize(graph, epsilon=epsilon, groups=groups)
+    for options in ({}, {"groups": {node: node % 3 for node in graph.nodes}}, {"max_weight": 3}):
+        made = synthesize(graph, epsilon=epsilon, **options)
         matrix = made.to_scipy()
         assert matrix.nnz == 2 * len(made.ties.low) <= 2 * most_drawn_ties(graph, epsilon, "tie")
         assert not matrix.diagonal().any()

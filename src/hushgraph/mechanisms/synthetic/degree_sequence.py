@@ -54,7 +54,8 @@ def sequence_from_sums(size: int, cuts: Ints, sums: Floats, deviation: float) ->
 def _smoothed(centres: Floats, tails: Floats, deviations: Floats) -> Floats:
     """A smoothing spline against log degree. The first tail is the number of nodes, and is cut."""
     size, places = tails[0], np.log1p(np.maximum(centres, 0.6))
-    deviations = np.append(0.15 * size, np.maximum(deviations, 1e-3))
+    # Beyond these limits the equations could be singular.
+    deviations = np.append(0.15 * size, np.clip(deviations, 1e-3, 100 * size))
     levels = np.clip(np.maximum.accumulate((tails + deviations)[::-1])[::-1], 1, size)
     slopes = np.diff(np.eye(len(tails)), axis=0) / np.diff(places)[:, None]
     usual = _BEND * levels[:-2] * np.sqrt((places[2:] - places[:-2]) / 2)

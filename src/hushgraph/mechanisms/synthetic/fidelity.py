@@ -99,10 +99,8 @@ def _weight_figures(
     """
     most, count = float(classes.floors[-1]), max(ties.value, 1)
     inside, between = np.maximum(sums.values, 0).tolist()
-    total, (unseen,) = (
-        inside + between,
-        unseen_weight(classes, count, np.array([sums.cap])).tolist(),
-    )
+    (unseen,) = unseen_weight(classes, count, np.array([sums.cap])).tolist()
+    total = inside + between
     noise = math.hypot(1, LONG_TAILS) * sums.deviation
     mean, share = min(total / count, most), inside / total if total else 0.5
     error = math.hypot(math.sqrt(2) * noise, mean * ties.std_error) / count
