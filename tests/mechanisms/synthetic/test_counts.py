@@ -10,16 +10,20 @@ from graphs import all_matrices, from_matrix, neighbouring_indices, random_matri
 
 from hushgraph.mechanisms.synthetic import counts
 from hushgraph.mechanisms.synthetic.measuring import split_epsilon
-from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.mechanisms.synthetic.weight_classes import class_floors
 
 BLOCKS = np.array([0, 1, 0, 2, 1])
+OFFSETS = np.array([3, -2, 0.1, 1, -4])
 COUNTS = {
     "degrees": counts.node_degrees,
     "ranges": lambda graph: counts.degree_sums(graph, np.array([0, 1, 3])),
     "table": lambda graph: counts.table_cells(graph, BLOCKS, 3),
     "clustering": lambda graph: counts.clustering_sum(graph, 2, 1.0),
     "clustering from 3": lambda graph: counts.clustering_sum(graph, 3, 0.3),
-    "products": lambda graph: counts.score_products(graph, np.array([3, -2, 0.1, 1, -4]), 2.5),
+    "products": lambda graph: counts.score_products(graph, counts.Scores(OFFSETS, 1, 0, 4, 2.5)),
+    "products of degrees": lambda graph: counts.score_products(
+        graph, counts.Scores(np.array([-0.9, -0.9, 9, 9, 9]), 0.6, 4, 1.5, 2)
+    ),
 }
 
 
@@ -49,6 +53,19 @@ def test_no_tie_moves_the_clustering_sum_too_far_beside_two_hubs(least, cap):
         assert abs(after.values[0] - before.values[0]) <= before.sensitivity
 
 
+@pytest.mark.parametrize("limit", [1, 2, 9])
+def test_a_tie_between_two_neighbours_of_hubs_moves_the_products_by_all_of_the_sensitivity(limit):
+    matrix = np.zeros((limit + 1, limit + 1), dtype=np.int64)
+    matrix[:2, 2:] = matrix[2:, :2] = 1
+    offsets = np.append(np.full(2, 2 - limit / 8), np.full(limit - 1, 50))
+    scores = counts.Scores(offsets, 1 / 8, limit, most=2, cap=4)
+    before = counts.score_products(from_matrix(matrix), scores)
+    matrix[0, 1] = matrix[1, 0] = 1
+    assert counts.score_products(from_matrix(matrix), scores).values - before.values == [
+        before.sensitivity
+    ]
+
+
 def test_with_a_high_cap_the_clustering_sum_is_the_plain_one():
     matrix = random_matrix(60, 0.15)
     total = counts.clustering_sum(from_matrix(matrix), 2, 64).values[0] / counts.STEPS
@@ -68,6 +85,16 @@ def test_any_change_to_one_weight_moves_two_classes_at_most():
         weights = np.append(weight, np.arange(1.0, graph.edge_count))
         found.append(counts.weight_classes(replace(graph, weights=weights), BLOCKS, floors))
         assert found[-1].values.sum() == graph.edge_count
+    most = max(np.abs(one.values - other.values).sum() for one in found for other in found)
+    assert most == found[0].sensitivity
+
+
+@pytest.mark.parametrize("cap", [1e-30, 0.3, 64, 1e30])
+def test_any_change_to_one_weight_moves_the_sums_by_the_cap_at_most(cap):
+    graph, found = from_matrix(random_matrix(5, 0.7)), []
+    for weight in (np.nan, -3, 0, 1e-40, 1, 63.9, 64, 1e300, np.inf):
+        weights = np.append(weight, np.arange(1.0, graph.edge_count))
+        found.append(counts.weight_sums(replace(graph, weights=weights), BLOCKS, cap))
     most = max(np.abs(one.values - other.values).sum() for one in found for other in found)
     assert most == found[0].sensitivity
 

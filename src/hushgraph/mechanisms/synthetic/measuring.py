@@ -12,19 +12,17 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.synthetic import counts, doubts
 from hushgraph.mechanisms.synthetic.communities import cluster_count, sweep
-from hushgraph.mechanisms.synthetic.degree_sequence import (
-    degree_cuts,
-    degree_moments,
-    sequence_from_sums,
-)
-from hushgraph.mechanisms.synthetic.figures import end_moments, neighbour_pairs, two_stars
+from hushgraph.mechanisms.synthetic.degree_sequence import degree_cuts, sequence_from_sums
+from hushgraph.mechanisms.synthetic.figures import neighbour_pairs, two_stars
 from hushgraph.mechanisms.synthetic.measurements import (
     Inferred,
     Measurements,
     NoisyCounts,
     WeightCounts,
+    WeightSums,
 )
-from hushgraph.mechanisms.synthetic.weights import class_floors
+from hushgraph.mechanisms.synthetic.scoring import choose_scoring
+from hushgraph.mechanisms.synthetic.weight_classes import choose_weight_cap, class_floors
 from hushgraph.mechanisms.triangles.statistics import noisy_triangles
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
@@ -52,8 +50,8 @@ def measure(
     adaptive composition the whole costs ``epsilon``.
 
     The steps are `sweep`, `noisy_triangles`, and discrete Laplace noise on the functions of
-    `counts`. Only `weight_classes` reads weights. To the others, a change of weight is one tie
-    more, one less, or nothing.
+    `counts`. Only `weight_classes` and `weight_sums` read weights. To the others, a change of
+    weight is one tie more, one less, or nothing.
     """
     size = graph.size
     first = epsilon * Fraction(12, 100)
@@ -68,9 +66,7 @@ def measure(
     cuts = degree_cuts(noisy_degrees, math.sqrt(DiscreteLaplace(2 / parts["ranges"]).variance))
     sums = meter.noisy("ranges", counts.degree_sums(graph, cuts))
     sequence = sequence_from_sums(size, cuts, sums.values, float(sums.deviations))
-    centres = (cuts[:-1] + cuts[1:] - 1) / 2
-    stars_error = float(np.linalg.norm(sums.deviations * centres[cuts[:-1] <= sequence[0]]))
-    stars_error = math.hypot(stars_error, doubts.stars_doubt(sequence, cuts))
+    stars_error = doubts.stars_error(sequence, cuts, sums)
 
     if groups is None:
         order = np.argsort(-noisy_degrees, kind="stable")
@@ -85,6 +81,7 @@ def measure(
     ties = meter.pooled_ties([(node_degrees, 2), (sums, 2), (cells, 1)])
     triangles = noisy_triangles(graph, parts["triangles"], job)
     transitivity = 3 * triangles.value / max(two_stars(sequence), 1)
+    weights = None if max_weight is None else meter.weights(blocks, max_weight)
     return Measurements(
         degrees=sequence,
         ties=ties,
@@ -96,7 +93,8 @@ def measure(
         triangles=triangles,
         clustering=meter.clustering(sequence, min(max(transitivity, 0), 1)),
         assortativity=meter.assortativity(node_degrees, sequence, max(ties.value, 1)),
-        weights=None if max_weight is None else meter.weights(blocks, max_weight),
+        weights=weights,
+        weight_sums=weights and meter.weight_sums(blocks, weights, ties.value),
     )
 
 
@@ -117,7 +115,7 @@ def split_epsilon(
             100 - round(100 * min(max(for_counts, 0.12), 0.55)), 100
         )
     if has_weights:
-        claims["weights"] = 160 if has_groups else 30
+        claims["weights"], claims["weight_sums"] = (130, 70) if has_groups else (25, 20)
     unit = (epsilon - sum(parts.values())) / sum(claims.values())
     return parts | {name: unit * claim for name, claim in claims.items()}
 
@@ -163,29 +161,29 @@ class _Meter:
         scale = (1 + hidden) * max(int(np.sum(degrees > 1)), 1) / max(float(counted), 1)
         found = self._ratio("clustering", exact, size / scale)
         error = math.hypot(found.std_error, (0.02 + hidden / 2) * found.value)
-        doubt = doubts.clustering_doubt(found.value, degrees, least, cap)
+        doubt = doubts.clustering_doubt(found, degrees, least, cap)
         return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
     def assortativity(self, noisy: NoisyCounts, sequence: Floats, ties: float) -> Inferred:
-        """Correlate the ends' expected degrees, and undo the weakening that their noise causes."""
-        degrees = noisy.values.astype(np.int64)
-        expected, squares = degree_moments(degrees, float(noisy.deviations), sequence) + 1e-9
-        at_ends = squares / expected  # the expected degree, given that a random tie ends here
-        scores = at_ends - np.average(at_ends, weights=expected)
-        scores /= math.sqrt(end_moments(sequence)[1] + 1e-9)
-        reliability = min(max(float(np.average(scores**2, weights=expected)), 0.01), 1)
-        cap = min(max(0.01 * ties * float(self.parts["assortativity"]), 2), 100) * reliability
-        exact = counts.score_products(self.graph, scores, cap)
-        found = self._ratio("assortativity", exact, ties * reliability**2)
-        # The scores can't tell low degrees apart, and the cap trims what the hubs add.
-        error = math.hypot(found.std_error, 0.07 * (1 - reliability), 0.15 * found.value)
-        doubt = doubts.assortativity_doubt(reliability, scores, expected, cap)
+        """Correlate the ends' scores, and undo the weakening that the noise in those causes."""
+        scoring = choose_scoring(noisy, sequence, ties, float(self.parts["assortativity"]))
+        exact = counts.score_products(self.graph, scoring.scores)
+        found = self._ratio("assortativity", exact, ties * scoring.slope**2)
+        # The scores miss part of the degrees, and the cap trims what the hubs add.
+        error = math.hypot(found.std_error, 0.07 * scoring.hidden, 0.15 * found.value)
+        doubt = doubts.assortativity_doubt(found, scoring.hidden, scoring.trimmed)
         return Inferred(found.value, error, self.job.privacy, doubt=doubt)
 
     def weights(self, blocks: Ints, max_weight: float) -> WeightCounts:
         floors = class_floors(max_weight)
         noisy = self.noisy("weights", counts.weight_classes(self.graph, blocks, floors))
         return WeightCounts(floors, noisy.values.reshape(2, -1), float(noisy.deviations))
+
+    def weight_sums(self, blocks: Ints, classes: WeightCounts, ties: float) -> WeightSums:
+        cap = choose_weight_cap(classes, ties, float(self.parts["weight_sums"]))
+        noisy = self.noisy("weight_sums", counts.weight_sums(self.graph, blocks, cap))
+        unit = cap / counts.STEPS
+        return WeightSums(noisy.values * unit, float(noisy.deviations) * unit, cap)
 
     def _ratio(self, name: str, exact: counts.Counts, divisor: float) -> Estimate:
         noisy, unit = self.noisy(name, exact), counts.STEPS * divisor
