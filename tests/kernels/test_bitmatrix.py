@@ -20,7 +20,8 @@ def test_counts_match_a_plain_count_around_word_tile_and_band_edges(size, densit
     assert noisy.count_triangles() == plain_triangles(matrix)
     assert np.array_equal(noisy.degrees, matrix.sum(axis=1))
     nodes = np.unique([0, size // 3, size // 2, size - 1])
-    assert np.array_equal(pair_overlaps(noisy.full_rows(nodes)), matrix[nodes] @ matrix[nodes].T)
+    overlaps = pair_overlaps(noisy.full_rows(nodes), noisy.full_rows(np.arange(size)))
+    assert np.array_equal(overlaps, matrix[nodes] @ matrix)
 
 
 @pytest.mark.parametrize("size", around(4096, 4608, 8192))

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints, Words
 from hushgraph.kernels.compiling import kernel
-from hushgraph.kernels.intrinsics import TILE_VECTORS, VECTOR_WORDS, masked_overlap, popcount
+from hushgraph.kernels.intrinsics import TILE_VECTORS, masked_overlap, prefetch
+from hushgraph.kernels.vectors import VECTOR_WORDS, load, popcounts, spread, store, word_sum
 
 BAND_ROWS = 64 * VECTOR_WORDS
 _PANEL_WORDS = TILE_VECTORS * VECTOR_WORDS
+_NIBBLES = 0x1111111111111111
 
 
 class Band(NamedTuple):
@@ -58,64 +62,62 @@ def matrix_bytes(size: int) -> int:
     return size * (size + 2 * BAND_ROWS) // 16
 
 
+def aligned_words(*shape: int) -> Words:
+    """Zeros that start on a cache line, so that no vector of them spans two."""
+    spare = np.zeros(math.prod(shape) + VECTOR_WORDS, dtype=np.uint64)
+    skip = -spare.ctypes.data % 64 // 8
+    return spare[skip : skip - VECTOR_WORDS].reshape(shape)
+
+
 @kernel
 def clear_upper(start: int, words: Words) -> None:
     """Zero the bits of a band on and above the diagonal."""
-    for index in range(len(words)):
-        row = start + index
-        words[index, row >> 6] &= (np.uint64(1) << np.uint64(row & 63)) - np.uint64(1)
-        words[index, (row >> 6) + 1 :] = 0
+    for index in range(words.shape[0]):
+        kept = (1 << ((start + index) & 63)) - 1
+        for word in range((start + index) >> 6, words.shape[1]):
+            words[index, word] &= kept
+            kept = 0
 
 
 @kernel
 def toggle(words: Words, starts: Ints, columns: Ints) -> None:
     """Flip the listed columns of each row of a band."""
-    for index in range(len(words)):
+    for index in range(words.shape[0]):
         for at in range(starts[index], starts[index + 1]):
-            words[index, columns[at] >> 6] ^= np.uint64(1) << np.uint64(columns[at] & 63)
+            words[index, columns[at] >> 6] ^= 1 << (columns[at] & 63)
 
 
-@kernel
 def band_degrees(start: int, words: Words) -> Ints:
     """Count the ties that a band gives to each node below its stop."""
     height, width = words.shape
-    degrees = np.zeros(64 * width, dtype=np.int64)
-    for first in range(0, height, 255):
-        # Each byte of `lanes` counts one column, and holds up to 255 rows.
-        lanes = np.zeros((8, width), dtype=np.uint64)
-        for index in range(first, min(first + 255, height)):
-            row = words[index]
-            ties = 0
-            for word in range(width):
-                ties += popcount(row[word])
-            degrees[start + index] += ties
-            for shift in range(8):
-                lane = lanes[shift]
-                for word in range(width):
-                    lane[word] += (row[word] >> np.uint64(shift)) & np.uint64(0x0101010101010101)
-        counts = lanes.view(np.uint8)
-        for byte in range(8 * width):
-            for shift in range(8):
-                degrees[8 * byte + shift] += counts[shift, byte]
-    return degrees[: start + height]
+    counts, own = np.zeros((16, 4 * width), dtype=np.uint16), np.zeros(height, dtype=np.int64)
+    _count_bits(words, counts, own)
+    degrees = counts.T.ravel()[: start + height].astype(np.int64)
+    degrees[start:] += own
+    return degrees
 
 
 @kernel
-def _aligned_words(count: int) -> Words:
-    spare = np.empty(count + VECTOR_WORDS, dtype=np.uint64)
-    skip = (-np.int64(spare.ctypes.data) & 63) >> 3
-    return spare[skip : skip + count]
+def _count_bits(words: Words, counts: NDArray[np.uint16], own: Ints) -> None:
+    """Add the bits of column c to ``counts[c % 16, c // 16]``, and those of each row to ``own``."""
+    height, width = words.shape
+    for first in range(0, height, 15):
+        for word in range(0, width, VECTOR_WORDS):
+            # Four bits count each column, and hold up to 15 rows.
+            a = b = c = d = spread(0)
+            index = first
+            while index < first + 15 and index < height:
+                bits = load(words, index * width + word)
+                own[index] += word_sum(popcounts(bits))
+                a, b = a + (bits & _NIBBLES), b + (bits >> 1 & _NIBBLES)
+                c, d = c + (bits >> 2 & _NIBBLES), d + (bits >> 3 & _NIBBLES)
+                index += 1
+            for bit in range(16):
+                at = 4 * (bit * width + word)
+                store(counts, at, load(counts, at) + (a & 0x000F000F000F000F))
+                a, b, c, d = b, c, d, a >> 4
 
 
-@kernel
-def _copy_panel(words: Words, first: int, width: int, panel: Words) -> None:
-    for index in range(len(words)):
-        source, target = words[index, first:], panel[index * _PANEL_WORDS :]
-        for word in range(width):
-            target[word] = source[word]
-
-
-@kernel
 def band_triangles(upper: Words, lower_start: int, lower: Words) -> int:
     """Count the triangles i > j > k with i in the upper band and j in the lower, or the same, one.
 
@@ -123,69 +125,80 @@ def band_triangles(upper: Words, lower_start: int, lower: Words) -> int:
     lower band 64 rows at a time: such a tile fills the first cache, and one word of row i says
     which of its rows are i's neighbours.
     """
-    panel = _aligned_words(len(upper) * _PANEL_WORDS)
-    tile = _aligned_words(64 * _PANEL_WORDS)
     masks = upper[:, lower_start >> 6 : (lower_start + len(lower) + 63) >> 6].T.copy()
-    total = 0
-    for first in range(0, lower.shape[1], _PANEL_WORDS):
-        width = min(_PANEL_WORDS, lower.shape[1] - first)
-        _copy_panel(upper, first, width, panel)
-        for group in range(len(masks)):
-            _copy_panel(lower[64 * group : 64 * group + 64], first, width, tile)
-            for index in range(len(upper)):
-                mask = masks[group, index]
-                if mask:
-                    at = index * _PANEL_WORDS
-                    total += masked_overlap(panel, at, tile, mask, width // VECTOR_WORDS)
+    space = aligned_words(64 + len(upper), _PANEL_WORDS)
+    return int(_panel_triangles(upper, lower, masks, space[64:], space[:64]))
+
+
+@kernel
+def _panel_triangles(upper: Words, lower: Words, masks: Words, panel: Words, tile: Words) -> int:
+    (height, width), total = lower.shape, 0
+    for first in range(0, width, _PANEL_WORDS):
+        words = width - first if width - first < _PANEL_WORDS else _PANEL_WORDS
+        for index in range(upper.shape[0]):
+            for word in range(0, words, VECTOR_WORDS):
+                at = index * upper.shape[1] + first + word
+                store(panel, index * _PANEL_WORDS + word, load(upper, at))
+        for row in range(height):
+            for word in range(0, words, VECTOR_WORDS):
+                at = row * width + first + word
+                store(tile, (row & 63) * _PANEL_WORDS + word, load(lower, at))
+            if row & 63 == 63 or row == height - 1:
+                for index in range(upper.shape[0]):
+                    mask = masks[row >> 6, index]
+                    if mask:
+                        total += masked_overlap(panel, index * _PANEL_WORDS, tile, mask, words >> 3)
     return total
 
 
-@kernel
 def add_band_to_rows(start: int, words: Words, nodes: Ints, rows: Words) -> None:
     """Set, in the full row of each of the sorted nodes, the bits that one band holds."""
-    block = np.empty((64, VECTOR_WORDS), dtype=np.uint64)
+    first, stop = np.searchsorted(nodes, [start, start + len(words)])
+    rows[first:stop, : words.shape[1]] |= words[nodes[first:stop] - start]
+    _add_columns(start, words, nodes[:stop], rows, aligned_words(64, VECTOR_WORDS))
+
+
+@kernel
+def _add_columns(start: int, words: Words, nodes: Ints, rows: Words, block: Words) -> None:
     transposed = -1
-    for slot, node in enumerate(nodes):
-        if node >= start + len(words):
-            break
-        if node >> 6 != transposed:
-            transposed = node >> 6
-            block[:] = 0
-            for index in range(len(words)):
-                block[index & 63, index >> 6] = words[index, transposed]
-            _transpose(block)
-        for word in range(VECTOR_WORDS):
-            rows[slot, (start >> 6) + word] |= block[node & 63, word]
-        if node >= start:
-            for word in range(words.shape[1]):
-                rows[slot, word] |= words[node - start, word]
+    for slot in range(nodes.size):
+        if nodes[slot] >> 6 != transposed:
+            transposed = nodes[slot] >> 6
+            for index in range(BAND_ROWS):
+                word = words[index, transposed] if index < words.shape[0] else np.uint64(0)
+                block[index & 63, index >> 6] = word
+            # Each column of the block is a square of bits. Swap its ever smaller corners.
+            half, mask = 32, 0xFFFFFFFF
+            while half:
+                top = 0
+                while top < 64:
+                    upper, lower = load(block, 8 * top), load(block, 8 * (top + half))
+                    swapped = ((upper >> half) ^ lower) & mask
+                    store(block, 8 * top, upper ^ swapped << half)
+                    store(block, 8 * (top + half), lower ^ swapped)
+                    top = (top + half + 1) & ~half
+                half >>= 1
+                mask ^= mask << half
+        at = slot * rows.shape[1] + (start >> 6)
+        prefetch(rows, at + 32 * rows.shape[1])
+        store(rows, at, load(rows, at) | load(block, 8 * (nodes[slot] & 63)))
+
+
+def pair_overlaps(rows: Words, others: Words) -> Ints:
+    """The matrix of popcount(row AND other). Both have the same width, in whole vectors."""
+    overlaps = np.empty((len(others), len(rows)), dtype=np.int64)
+    _fill_overlaps(rows, others, overlaps)
+    return overlaps.T
 
 
 @kernel
-def _transpose(block: Words) -> None:
-    """Transpose each column of 64 words as a square of bits, by swapping ever smaller corners."""
-    mask = np.uint64(0xFFFFFFFF)
-    for half in (32, 16, 8, 4, 2, 1):
-        shift = np.uint64(half)
-        for top in range(64):
-            if not top & half:
-                upper, lower = block[top], block[top + half]
-                for word in range(VECTOR_WORDS):
-                    swapped = ((upper[word] >> shift) ^ lower[word]) & mask
-                    upper[word] ^= swapped << shift
-                    lower[word] ^= swapped
-        mask ^= mask << np.uint64(half >> 1)
-
-
-@kernel
-def pair_overlaps(rows: Words) -> Ints:
-    """The matrix of popcount(row i AND row j)."""
+def _fill_overlaps(rows: Words, others: Words, overlaps: Ints) -> None:
     count, width = rows.shape
-    overlaps = np.empty((count, count), dtype=np.int64)
-    for i in range(count):
-        for j in range(i + 1):
-            common = 0
-            for word in range(width):
-                common += popcount(rows[i, word] & rows[j, word])
-            overlaps[i, j] = overlaps[j, i] = common
-    return overlaps
+    for other in range(others.shape[0]):
+        for row in range(count):
+            common = spread(0)
+            for word in range(0, width, VECTOR_WORDS):
+                common += popcounts(
+                    load(rows, row * width + word) & load(others, other * width + word)
+                )
+            overlaps[other, row] = word_sum(common)

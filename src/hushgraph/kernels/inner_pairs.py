@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Ints
+from hushgraph.arrays import Bools, Bytes, Ints
 from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sampling import partner_class
@@ -42,11 +42,11 @@ def list_pairs(
 
 
 @kernel
-def add_runs(bits: Bools, lengths: Ints, sums: Ints) -> None:
-    """Count the true bits in consecutive runs of the given lengths."""
+def add_runs(counts: Bytes, lengths: Ints, sums: Ints) -> None:
+    """Add up consecutive runs of the given lengths."""
     at = 0
     for index, length in enumerate(lengths):
-        run, total = bits[at : at + length], 0
+        run, total = counts[at : at + length], 0
         for place in range(length):
             total += run[place]
         sums[index] = total
@@ -82,13 +82,3 @@ def toggle_listed(starts: Ints, members: Ints, keys: Ints, lengths: Ints, bits: 
                 if found < length and run[found] == key:
                     bits[at + found] ^= True
         at += length
-
-
-@kernel
-def largest_classes(starts: Ints, members: Ints, strides: Ints) -> Ints:
-    """The most members of each list that the sample can pair with one node."""
-    largest = np.diff(starts)
-    for row in np.flatnonzero((strides > 1) & (largest > 1)):
-        classes = np.sort((members[starts[row] : starts[row + 1]] >> 3) % strides[row])
-        largest[row] = (np.searchsorted(classes, classes, "right") - np.arange(len(classes))).max()
-    return largest

@@ -11,12 +11,37 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Bytes, Ints, Words
 from hushgraph.kernels.compiling import kernel
+from hushgraph.kernels.sparse import Adjacency
 
 
 @kernel
 def partner_class(node: int, stride: int, offset: int) -> int:
     """The group number, modulo the stride, of the nodes that the sample pairs with this one."""
     return (offset - (node >> 3)) % stride
+
+
+def split_by_class(lists: Adjacency, strides: Ints) -> tuple[Adjacency, Ints]:
+    """Split each list by its members' group numbers, modulo its stride.
+
+    Gives the parts that are not empty, and their rising keys, each list << 32 | class.
+    """
+    members = lists.members
+    if (strides == 1).all():
+        owners = np.flatnonzero(np.diff(lists.starts))
+        return Adjacency(np.append(lists.starts[owners], len(members)), members), owners << 32
+    owners = lists.rows()
+    keys = owners << 32 | (members >> 3) % strides[owners]
+    order = np.argsort(keys, kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return Adjacency(np.append(firsts, len(members)), members[order]), keys[order[firsts]]
+
+
+def largest_classes(lists: Adjacency, strides: Ints) -> Ints:
+    """The most members of each list that the sample can pair with one node."""
+    parts, keys = split_by_class(lists, strides)
+    largest = np.zeros(len(strides), dtype=np.int64)
+    np.maximum.at(largest, keys >> 32, np.diff(parts.starts))
+    return largest
 
 
 @kernel

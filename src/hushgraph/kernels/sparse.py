@@ -27,6 +27,10 @@ class Adjacency(NamedTuple):
             return self
         return Adjacency(np.append(0, np.cumsum(kept))[self.starts], self.members[kept])
 
+    def rows(self) -> Ints:
+        """The row of each member."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
     def sums(self, values: Ints) -> Ints:
         """Add up, for each row, the values that stand beside its members."""
         totals = np.zeros(len(values) + 1, dtype=np.int64)

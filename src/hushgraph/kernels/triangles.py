@@ -1,4 +1,8 @@
-"""Exact counts of triangles and of common neighbours, in a sparse graph."""
+"""Exact counts of triangles and of common neighbours.
+
+The nodes of highest degree are compared as rows of bits, as far as those rows are dense, and the
+others by their lists. A few always take the first way, so that any graph compiles both.
+"""
 
 from __future__ import annotations
 
@@ -7,18 +11,37 @@ from functools import partial
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Ints, Words
+from hushgraph.kernels.bitmatrix import aligned_words, pair_overlaps, row_words, toggle
 from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sparse import Adjacency, degree_ranks, lower_neighbours, ranked_neighbours
 from hushgraph.system.workers import THREADS, Workers
+
+_DENSE = 16  # a row of bits is faster than its list if one bit in so many is set
+_LEAST_HUBS = 16
+_ROWS_A_TASK = 64
 
 
 def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS) -> int:
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
     lists = lower_neighbours(degree_ranks(size, low, high), low, high)
-    return sum(workers.run(partial(_closed_pairs, *lists), row_ranges(lists, workers), "Counting"))
+    is_dense = 2 * _DENSE * lists.starts >= np.arange(size + 1) ** 2
+    rows, blocks, ranges = _split(lists, np.flatnonzero(is_dense)[-1], None, workers)
+    among_hubs = sum(workers.run(partial(_closed_bits, rows), blocks, "Counting"))
+    return among_hubs + sum(workers.run(partial(_closed_pairs, *lists), ranges, "Counting"))
+
+
+def _split(
+    lists: Adjacency, hubs: int | np.intp, columns: int | None, workers: Workers
+) -> tuple[Words, range, list[tuple[int, int]]]:
+    """Pack the first lists as rows of bits, by default square. Give their tasks and the others'."""
+    hubs = min(max(int(hubs), _LEAST_HUBS), len(lists.starts) - 1)
+    rows = aligned_words(hubs, row_words(columns or hubs))
+    toggle(rows, *lists)
+    ranges = [(max(first, hubs), max(stop, hubs)) for first, stop in row_ranges(lists, workers)]
+    return rows, range(0, hubs, _ROWS_A_TASK), ranges
 
 
 def row_ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
@@ -27,6 +50,12 @@ def row_ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
     shares = np.linspace(0, len(lists.members), count + 1)
     cuts = np.searchsorted(lists.starts, shares[1:-1]).tolist()
     return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
+
+
+def _closed_bits(rows: Words, first: int) -> int:
+    own = rows[first : first + _ROWS_A_TASK]
+    tied = np.unpackbits(own.view(np.uint8), axis=1, count=first + len(own), bitorder="little")
+    return int((pair_overlaps(own, rows[: first + len(own)]) * tied).sum())
 
 
 @kernel
@@ -52,10 +81,19 @@ def most_common_neighbours(size: int, low: Ints, high: Ints, workers: Workers = 
     if not len(low):
         return 0
     lists = ranked_neighbours(degree_ranks(size, low, high), low, high)
+    hubs = np.count_nonzero(_DENSE * np.diff(lists.starts) >= size)
+    rows, blocks, ranges = _split(lists, hubs, size, workers)
     # The hubs usually hold the answer, and then spare the other nodes their search.
-    among_hubs = _largest_overlap(*lists, 0, (0, min(size, 16)))
+    among_hubs = max(workers.run(partial(_most_shared_bits, rows), blocks, "Bounding the noise"))
     search = partial(_largest_overlap, *lists, among_hubs)
-    return max(workers.run(search, row_ranges(lists, workers), "Bounding the noise"))
+    return max(workers.run(search, ranges, "Bounding the noise"))
+
+
+def _most_shared_bits(rows: Words, first: int) -> int:
+    own = rows[first : first + _ROWS_A_TASK]
+    overlaps = pair_overlaps(own, rows[: first + len(own)])
+    np.fill_diagonal(overlaps[:, first:], 0)
+    return int(overlaps.max())
 
 
 @kernel

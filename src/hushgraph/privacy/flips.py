@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hushgraph.arrays import Bools, Ints, Words
+from hushgraph.arrays import Ints, Masks, Words
 from hushgraph.privacy.randomness import KeyedFunction, Randomness
 
 _ONE = 1 << 64
@@ -24,7 +24,7 @@ def bernoulli_words(probability: Fraction, count: int, source: Randomness) -> Wo
     """
     from hushgraph.kernels.thresholds import compare_leading, compare_trailing
 
-    leading, trailing = divmod(math.ceil(probability * _ONE), 1 << 56)
+    leading, trailing = _digits(probability)
     words = np.empty(count, dtype=np.uint64)
     level = np.empty(min(count, _WORDS_AT_ONCE), dtype=np.uint64)
     buffer = np.empty(64 * len(level), dtype=np.uint8)
@@ -70,6 +70,29 @@ class RandomizedResponse:
         """Draw the packed flips for ``64 * words`` bits."""
         return bernoulli_words(self.flip_probability, words, source)
 
-    def flips_at(self, keys: Ints, function: KeyedFunction) -> Bools:
-        """Look up the flip of each key. It is the same whenever it is asked for."""
-        return function(keys) < math.ceil(self.flip_probability * _ONE)
+    def flips_at(self, cells: Ints, masks: Masks, function: KeyedFunction) -> Masks:
+        """Look up those of each cell's 16 flips that its mask names. Cells are from 0 to 2⁵⁹ − 1.
+
+        A flip is the same whenever it is asked for. Flip b of cell c compares a uniform 64-bit
+        number with q, as `bernoulli_words` does. Its first byte is byte b of the function at c.
+        The rest is from the function at ~(16c + b), which is negative and so is no cell.
+        """
+        from hushgraph.kernels.thresholds import compare_leading, compare_trailing
+
+        leading, trailing = _digits(self.flip_probability)
+        first = function.blocks(np.append(cells, np.zeros(-len(cells) % 4, dtype=np.int64)))
+        below, level = both = np.empty((2, len(first) // 4), dtype=np.uint64)
+        compare_leading(first.view(np.uint8).ravel(), leading, below, level)
+        flips, undecided = both.view(np.uint16)
+        undecided[: len(masks)] &= masks
+        undecided[len(masks) :] = 0
+        at = np.flatnonzero(undecided != 0)
+        bits = np.flatnonzero(np.unpackbits(undecided[at].view(np.uint8), bitorder="little") != 0)
+        rest = function(~(cells[at[bits >> 4]] << 4 | bits & 15))
+        compare_trailing(rest.copy(), trailing, below, level)
+        return flips[: len(masks)] & masks
+
+
+def _digits(probability: Fraction) -> tuple[int, int]:
+    """The first 8 binary digits and the next 56, rounded up."""
+    return divmod(math.ceil(probability * _ONE), 1 << 56)

@@ -9,14 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Ints, Words
+from hushgraph.arrays import Floats, Words
 from hushgraph.kernels.bitmatrix import row_words
 from hushgraph.kernels.sparse import Adjacency
-from hushgraph.kernels.two_paths import path_sums, running_counts
+from hushgraph.kernels.two_paths import COLUMNS, PathSums
 from hushgraph.mechanisms.local.pair_bits import PairBits
 from hushgraph.mechanisms.local.protocol import Contacts, Field, Randomizer, Reports
 from hushgraph.privacy.flips import RandomizedResponse
@@ -24,7 +23,9 @@ from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.system.workers import THREADS, Workers
 
-_PAIRS_A_TASK = 1 << 22
+_PAIRS_A_TASK = 1 << 23
+FULL_REACH_NODES = 20_480
+"""The counts that tiles keep for each other take n²/2 bytes up to this size, and then no more."""
 
 
 def two_cycle_rounds(size: int, epsilon: Fraction) -> tuple[PairBits, CycleCounts]:
@@ -93,15 +94,10 @@ def statistic_and_bound(
     2¹⁶ terms, none above the bound, and errs by at most 2⁻²¹ of it, which `SmoothNoise` allows.
     """
     size, scale = len(rows), float(response.gain) ** -2
-    width = 64 * -(-_PAIRS_A_TASK // (64 * size))
-    blocks = [(first, min(first + width, size)) for first in range(0, size, width)]
-    work = partial(_sum_block, owned, rows, running_counts(rows), float(response.flip_probability))
-    totals, largest, steps = zip(*workers.run(work, blocks, "Round 2"), strict=True)
+    tiles, step = range(-(-size // COLUMNS)), -(-_PAIRS_A_TASK // (COLUMNS * size))
+    reach = 0 if workers.is_remote else min(size, FULL_REACH_NODES) // (2 * COLUMNS)
+    work = PathSums(owned, rows, float(response.flip_probability), reach)
+    tasks = [tiles[first : first + step] for first in tiles[::step]]
+    totals, largest, steps = zip(*workers.run(work, tasks, "Round 2"), strict=True)
     unit = max(scale * max(steps), 0.5)
     return scale * np.sum(totals, axis=0) / 2, scale * np.max(largest, axis=0), unit
-
-
-def _sum_block(
-    owned: Adjacency, rows: Words, counts: Ints, flip: float, columns: tuple[int, int]
-) -> tuple[Floats, Floats, float]:
-    return path_sums(*owned, rows, counts, flip, *columns)

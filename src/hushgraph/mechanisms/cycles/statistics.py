@@ -8,6 +8,7 @@ import numpy as np
 
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.four_cycles import count_four_cycles
+from hushgraph.mechanisms.cycles.client import FULL_REACH_NODES
 from hushgraph.mechanisms.cycles.server import one_round_cycles, two_round_cycles
 from hushgraph.mechanisms.local.pair_bits import require_room_for_pairs
 from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
@@ -121,8 +122,9 @@ def exact_four_cycles(graph: Graph) -> int:
 def _plan_local(request: Request, rounds: int | None = None) -> Plan[Estimate]:
     in_two = checked_rounds(rounds, 1 + (request.size > _MOST_FOR_ONE_ROUND)) == 2
     protocol = (two_round_cycles if in_two else one_round_cycles)(request.size, request.epsilon)
-    # The bits are held as reported and as full rows. Round 2 adds two sums a node for each task.
-    copies = 11 if in_two else 3.3
+    # The bits are held as reported and as full rows. Round 2 adds a third form, and its counts.
+    kept = 8 * (FULL_REACH_NODES / max(request.size, FULL_REACH_NODES)) ** 2
+    copies = 9 + kept if in_two else 3.3
     require_room_for_pairs(
         "A local count of 4-cycles", request.size, copies, "Use the central model."
     )

@@ -62,7 +62,7 @@ class NoisyGraph:
 
     def full_rows(self, nodes: Ints) -> Words:
         """Pack all the bits of each of the sorted nodes, whoever reported them."""
-        rows = np.zeros((len(nodes), bitmatrix.row_words(self.size)), dtype=np.uint64)
+        rows = bitmatrix.aligned_words(len(nodes), bitmatrix.row_words(self.size))
         for band in self.bands:
             bitmatrix.add_band_to_rows(*band, nodes, rows)
         return rows

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
+import numpy as np
+
 from hushgraph.arrays import Bools, Ints
 from hushgraph.errors import InputError
+from hushgraph.kernels import pair_cells
 from hushgraph.kernels.bitmatrix import (
     Band,
     band_ranges,
@@ -17,8 +20,8 @@ from hushgraph.kernels.bitmatrix import (
     row_words,
     toggle,
 )
-from hushgraph.kernels.inner_pairs import toggle_listed
-from hushgraph.kernels.sparse import Adjacency
+from hushgraph.kernels.inner_pairs import add_runs, toggle_listed
+from hushgraph.kernels.sparse import Adjacency, adjacency
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
 from hushgraph.mechanisms.local.protocol import Contacts, Randomizer, Reports
 from hushgraph.mechanisms.local.redrawn_graph import RedrawnGraph
@@ -26,6 +29,8 @@ from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import KeyedFunction, Randomness
 from hushgraph.system.memory import require_memory
+
+_CELLS_AT_ONCE = 1 << 17
 
 
 def randomize_pairs(
@@ -90,22 +95,55 @@ class PairBits(Randomizer):
         return work, band_ranges(len(contacts.rows))
 
 
-@dataclass(frozen=True, repr=False)
 class DerivedBits:
     """A noisy graph that is never stored: each flip is a keyed pseudorandom function of its pair.
 
-    It has the distribution of `randomize_pairs`. The object holds true ties and the key.
+    Privacy
+    -------
+    It has the distribution of `randomize_pairs`. Pairs are looked up under new numbers of their
+    nodes, so that one value of the function serves 16 pairs of a hub's list. The numbers depend on
+    the ties but not on the key, and each pair has a flip of its own under any numbering. So the
+    flips are independent, of each other and of the ties.
+
+    The object holds true ties and the key.
     """
 
-    owned: Adjacency
-    response: RandomizedResponse
-    function: KeyedFunction
+    def __init__(
+        self, owned: Adjacency, response: RandomizedResponse, function: KeyedFunction
+    ) -> None:
+        self._owned, self._numbers = owned, pair_cells.close_numbers(owned)
+        self._flips_at = partial(response.flips_at, function=function)
+        ties = owned.rows() << 32 | owned.members
+        parts = np.split(ties, range(_CELLS_AT_ONCE, len(ties), _CELLS_AT_ONCE))
+        # A tie adds 1 to a count of flips, or takes 1 away if it is flipped itself.
+        self._signs = 1 - 2 * np.concatenate([self._flips(part) for part in parts]).view(np.int8)
 
     def bits(self, keys: Ints, runs: Ints) -> Bools:
         """The bits of pairs."""
-        bits = self.response.flips_at(keys, self.function)
-        toggle_listed(*self.owned, keys, runs, bits)
+        bits = self._flips(keys)
+        toggle_listed(*self._owned, keys, runs, bits)
         return bits
+
+    def count_inside(self, lists: Adjacency) -> Ints:
+        """Count the set bits among all the pairs inside each list."""
+        size, longest = len(lists.starts) - 1, np.diff(lists.starts).max(initial=0)
+        renumbered = adjacency(size, lists.rows(), self._numbers[lists.members])
+        groups, cells = np.empty((2, max(_CELLS_AT_ONCE, longest)), dtype=np.int64)
+        masks = np.empty(len(cells), dtype=np.uint16)
+        flips, runs = np.empty((2, len(lists.members)), dtype=np.int64)
+        place = 0, 0, 0
+        while (first := place[0]) < len(runs):
+            place, filled = pair_cells.list_cells(*renumbered, place, groups, cells, masks, runs)
+            found = np.bitwise_count(self._flips_at(cells[:filled], masks[:filled]))
+            add_runs(found, runs[first : place[0]], flips[first : place[0]])
+        counts, marked = lists.sums(flips), np.zeros(len(self._numbers), dtype=np.uint8)
+        pair_cells.add_inner_ties(*lists, *self._owned, self._signs, marked, counts)
+        return counts
+
+    def _flips(self, keys: Ints) -> Bools:
+        cells, masks = np.empty(len(keys), dtype=np.int64), np.empty(len(keys), dtype=np.uint16)
+        pair_cells.locate_pairs(self._numbers, keys, cells, masks)
+        return self._flips_at(cells, masks) != 0
 
 
 def require_room_for_pairs(job: str, size: int, copies: float, advice: str) -> None:

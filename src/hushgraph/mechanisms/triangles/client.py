@@ -24,10 +24,10 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.kernels import inner_pairs
 from hushgraph.kernels.column_counts import centred_sums
-from hushgraph.kernels.sampling import sample_starts
+from hushgraph.kernels.sampling import largest_classes, sample_starts
 from hushgraph.kernels.sparse import Adjacency
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
-from hushgraph.mechanisms.local.pair_bits import PairBits
+from hushgraph.mechanisms.local.pair_bits import DerivedBits, PairBits
 from hushgraph.mechanisms.local.protocol import TAIL, Contacts, Field, Randomizer, Reports
 from hushgraph.mechanisms.triangles.broadcast import (
     Broadcast,
@@ -84,6 +84,11 @@ class TwoRoundParameters:
         Otherwise they bound it by their number of neighbours, and read only the pairs among them.
         """
         return self.size <= MAX_NODES_FOR_TIGHT_BOUNDS
+
+    @cached_property
+    def reads_all_pairs(self) -> bool:
+        """Whether even the last node's download has room for every pair."""
+        return bool(self.strides(np.array([self.size - 1]))[0] == 1)
 
     @cached_property
     def bits_epsilon(self) -> Fraction:
@@ -279,16 +284,16 @@ def statistic_and_bound(
     owned = owned.keeping(present[owned.members])
     offsets = broadcast.offsets % strides
     flip = float(parameters.response.flip_probability)
-    if not parameters.has_tight_bounds:
-        ones, pairs = count_inner_bits(owned, strides, offsets, broadcast.pairs)
-        values = (owned.sums(ones) - flip * owned.sums(pairs)) / (1 - flip)
-        return values, inner_pairs.largest_classes(*owned, strides).astype(np.float64)
-    rows, slots = cast(NoisyRows, broadcast.pairs).rows(owned.members)
-    columns = np.zeros(rows.shape[1], dtype=np.uint64)
-    packed = np.packbits(present, bitorder="little")[: columns.nbytes]
-    columns.view(np.uint8)[: len(packed)] = packed
-    sums, bounds = centred_sums(start, *owned, strides, offsets, rows, slots, columns, flip)
-    return sums / (1 - flip), bounds / (1 - flip)
+    if parameters.has_tight_bounds:
+        rows, slots = cast(NoisyRows, broadcast.pairs).rows(owned.members)
+        sums, bounds = centred_sums(start, owned, strides, offsets, rows, slots, present, flip)
+        return sums / (1 - flip), bounds / (1 - flip)
+    largest = largest_classes(owned, strides)
+    if isinstance(broadcast.pairs, DerivedBits) and parameters.reads_all_pairs:
+        ones, pairs = broadcast.pairs.count_inside(owned), largest * (largest - 1) // 2
+    else:
+        ones, pairs = map(owned.sums, count_inner_bits(owned, strides, offsets, broadcast.pairs))
+    return (ones - flip * pairs) / (1 - flip), largest.astype(np.float64)
 
 
 def count_inner_bits(
@@ -301,7 +306,7 @@ def count_inner_bits(
     while first < len(owned.members):
         stop, filled = inner_pairs.list_pairs(*owned, strides, offsets, first, keys, pairs)
         runs = pairs[first:stop]
-        inner_pairs.add_runs(noisy.bits(keys[:filled], runs), runs, ones[first:stop])
+        inner_pairs.add_runs(noisy.bits(keys[:filled], runs).view(np.uint8), runs, ones[first:stop])
         first = stop
     return ones, pairs
 

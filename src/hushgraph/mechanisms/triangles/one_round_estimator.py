@@ -56,7 +56,7 @@ def common_neighbours(
     bits = rows.view(np.uint8)[:, nodes >> 3] >> (nodes & 7).astype(np.uint8) & 1
     set_bits = noisy.degrees[nodes]
     outside = set_bits[:, None] + set_bits - 2 * bits
-    common = (pair_overlaps(rows) - flip * outside + flip**2 * others) / gain**2
+    common = (pair_overlaps(rows, rows) - flip * outside + flip**2 * others) / gain**2
     return common, (outside - 2 * flip * others) / gain
 
 

@@ -104,7 +104,8 @@ def _among_hubs(noisy: NoisyGraph, response: RandomizedResponse, named: Floats) 
     rows = noisy.full_rows(hubs)
     is_later = np.arange(64 * rows.shape[1], dtype=np.int32) > hubs[:, None].astype(np.int32)
     masks = np.packbits(is_later, axis=1, bitorder="little").view(np.uint64)
-    both, either = np.hsplit(pair_overlaps(np.vstack([rows & masks, masks]))[: len(hubs)], 2)
+    rows &= masks
+    both, either = pair_overlaps(rows, rows), pair_overlaps(rows, masks)
     pairs = np.tril_indices(len(hubs), -1)
     readers, set_bits = noisy.size - 1 - hubs[pairs[0]], (either + either.T)[pairs]
     common = (both[pairs] - flip * set_bits + flip**2 * readers) / gain**2

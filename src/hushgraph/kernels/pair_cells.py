@@ -1,0 +1,112 @@
+"""The pairs inside lists, 16 at a time.
+
+The pair of the nodes numbered a > b has the key a << 32 | b. Its cell is key >> 4, and its mask has
+bit key & 15. A list takes few cells if its members have consecutive numbers.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hushgraph.arrays import Bytes, Ints, Masks
+from hushgraph.kernels.compiling import kernel
+from hushgraph.kernels.intrinsics import prefetch
+from hushgraph.kernels.sparse import Adjacency
+
+_LONG_LIST = 32
+_STEPS_A_SEARCH = 16
+
+
+def close_numbers(lists: Adjacency) -> Ints:
+    """Number the nodes by the longest list that holds each, and then by the next longest."""
+    size, lengths = len(lists.starts) - 1, np.diff(lists.starts)
+    long = lengths >= _LONG_LIST
+    members = lists.members[np.repeat(long, lengths)]
+    ranks = np.repeat(np.argsort(np.argsort(-lengths[long], kind="stable")), lengths[long])
+    first, second = np.full((2, size), size)
+    np.minimum.at(first, members, ranks)
+    np.minimum.at(second, members, np.where(ranks == first[members], size, ranks))
+    numbers = np.empty(size, dtype=np.int32)
+    numbers[np.argsort(first << 32 | second, kind="stable")] = np.arange(size)
+    return numbers
+
+
+@kernel
+def locate_pairs(numbers: Ints, keys: Ints, cells: Ints, masks: Masks) -> None:
+    """Write the cell and mask of each pair, once its nodes are renumbered."""
+    for at in range(keys.size):
+        one, other = np.int64(numbers[keys[at] >> 32]), np.int64(numbers[keys[at] & 0xFFFFFFFF])
+        key = max(one, other) << 32 | min(one, other)
+        cells[at], masks[at] = key >> 4, 1 << (key & 15)
+
+
+@kernel
+def list_cells(
+    starts: Ints,
+    members: Ints,
+    place: tuple[int, int, int],
+    groups: Ints,
+    cells: Ints,
+    masks: Masks,
+    runs: Ints,
+) -> tuple[tuple[int, int, int], int]:
+    """Write the cells that pair each member with those before it, until ``cells`` is full.
+
+    ``runs`` gets each member's number of cells. Returns the place to go on from, and the number of
+    cells. A place is a member's index, its list, and how many of ``groups`` that list has filled,
+    each with (number >> 4) << 16 | mask.
+    """
+    (first, row, held), filled = place, 0
+    for at in range(first, members.size):
+        while starts[row + 1] <= at:
+            row, held = row + 1, 0
+        if filled + held > cells.size:
+            return (at, row, held), filled
+        member = np.int64(members[at])
+        for index in range(held):
+            target = np.uint64(filled + index)
+            cells[target], masks[target] = member << 28 | groups[index] >> 16, groups[index]
+        runs[at] = held
+        filled += held
+        if not held or groups[held - 1] >> 16 != member >> 4:
+            groups[held] = member >> 4 << 16
+            held += 1
+        groups[held - 1] |= 1 << (member & 15)
+    return (members.size, row, held), filled
+
+
+@kernel
+def add_inner_ties(
+    starts: Ints,
+    members: Ints,
+    tie_starts: Ints,
+    earlier: Ints,
+    values: NDArray[np.int8],
+    marked: Bytes,
+    sums: Ints,
+) -> None:
+    """Add up, for each list, the values of the ties between its members."""
+    last = members.size - 1
+    for row in range(sums.size):
+        total = 0
+        for at in range(starts[row], starts[row + 1]):
+            ahead = tie_starts[members[min(at + 8, last)]]
+            prefetch(tie_starts, members[min(at + 16, last)])
+            prefetch(earlier, ahead)
+            first, stop = tie_starts[members[at]], tie_starts[members[at] + 1]
+            if stop - first <= _STEPS_A_SEARCH * (at - starts[row]):
+                for tie in range(first, stop):
+                    if marked[np.uint64(earlier[np.uint64(tie)])]:
+                        total += values[tie]
+            elif first < stop:
+                for before in range(starts[row], at):
+                    tie, span = first, stop - first
+                    while span > 1:
+                        tie += (span >> 1) * (earlier[tie + (span >> 1)] <= members[before])
+                        span -= span >> 1
+                    total += values[tie] * (earlier[tie] == members[before])
+            marked[members[at]] = 1
+        for at in range(starts[row], starts[row + 1]):
+            marked[members[at]] = 0
+        sums[row] += total
