@@ -88,10 +88,10 @@ def table() -> None:
     for size in (20_000, 200_000):
         graph, groups = with_hubs(size)
         direct = cpu_seconds(partial(hg.group_table, graph, groups, epsilon=1))
-        hg.release_cuts(with_hubs(2000)[0], epsilon=1, method="hashed-rr").table(with_hubs(2000)[1])
-        ask = partial(hg.release_cuts(graph, epsilon=1, method="hashed-rr").table, groups)
-        for name in ("first", "second"):  # the first also transforms the file
-            show(f"{name} table, {size:,} nodes", cpu_seconds(ask, 1), "group_table", direct)
+        make = partial(hg.release_cuts, graph, epsilon=1, method="hashed-rr")
+        releases = [make() for _ in range(3)]  # each is asked once, so nothing is cached
+        ours = cpu_seconds(lambda new=releases, groups=groups: new.pop().table(groups))
+        show(f"table from a hashed release, {size:,} nodes", ours, "group_table", direct)
 
 
 def cycles() -> None:

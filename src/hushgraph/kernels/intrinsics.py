@@ -41,7 +41,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading an element into the cache. An index out of range does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = emit_address(context, builder, signature, arguments, cgutils.int8_t)
+        address = emit_address(context, builder, array, *arguments, cgutils.int8_t)
         read, keep, as_data = (cgutils.int32_t(value) for value in (0, 3, 1))
         emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep, as_data)
 
@@ -111,7 +111,7 @@ def compare_bytes(_: Any, values: Any, at: Any, limit: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.VectorType(ir.IntType(8), 64)
-        pointer = emit_address(context, builder, signature, arguments, kind)
+        pointer = emit_address(context, builder, values, *arguments[:2], kind)
         loaded, limits = builder.load(pointer, align=1), emit_spread(builder, arguments[2], 64)
         masks = [builder.icmp_unsigned(relation, loaded, limits) for relation in ("<", "==")]
         packed = [builder.bitcast(mask, WORD) for mask in masks]

@@ -5,10 +5,7 @@ Every list of nodes is sorted and distinct.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from hushgraph.arrays import Ints, Words
 from hushgraph.kernels.compiling import kernel
@@ -103,36 +100,3 @@ def mark_buckets(words: Words, hashes: Ints, low: Ints, high: Ints) -> None:
     for tie in range(len(low)):
         bucket = hashes[low[tie]] ^ hashes[high[tie]]
         words[bucket >> 6] |= np.uint64(1) << np.uint64(bucket & 63)
-
-
-@kernel
-def hadamard(values: NDArray[Any]) -> None:
-    """Apply the unscaled Walsh–Hadamard transform in place. The length is a power of 2.
-
-    It turns a convolution under XOR into a product. It only adds and subtracts, in a fixed order,
-    so every machine gets the same result.
-    """
-    done = 1
-    for block in (1 << 12, 1 << 18, len(values)):  # each fits a cache, but for the last
-        block = min(block, len(values))
-        for start in range(0, len(values), block):
-            _butterflies(values[start : start + block], done)
-        done = block
-
-
-@kernel
-def _butterflies(values: NDArray[Any], span: int) -> None:
-    """Do the stages from ``span`` on, two at a time."""
-    while 4 * span <= len(values):
-        for start in range(0, len(values), 4 * span):
-            for step in range(span):
-                i, gap = np.uint64(start + step), np.uint64(span)
-                j, k, m = i + gap, i + gap + gap, i + gap + gap + gap
-                a, b = values[i] + values[j], values[i] - values[j]
-                c, d = values[k] + values[m], values[k] - values[m]
-                values[i], values[j], values[k], values[m] = a + c, b + d, a - c, b - d
-        span *= 4
-    if span < len(values):
-        for at in range(span):
-            a, b = values[at], values[at + span]
-            values[at], values[at + span] = a + b, a - b

@@ -50,10 +50,10 @@ def emit_spread(builder: Any, value: Any, lanes: int = VECTOR_WORDS) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
-def emit_address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
-    """Point to a value of some kind, in the first argument's data at the second's index."""
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
+def emit_address(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any) -> Any:
+    """Point to a value of the type ``to``, at an index of an array's data."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [at]), to.as_pointer())
 
 
 @intrinsic
@@ -61,7 +61,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
     """The 64 bytes from an index of the flattened array on. The index is not checked."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(emit_address(context, builder, signature, arguments, VECTOR), align=1)
+        return builder.load(emit_address(context, builder, array, *arguments, VECTOR), align=1)
 
     return (vector(array, types.int64), emit) if array.layout == "C" else None
 
@@ -71,7 +71,7 @@ def store(_: Any, array: Any, at: Any, value: Any) -> Any:
     """Write a vector where `load` would read it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = emit_address(context, builder, signature, arguments, VECTOR)
+        address = emit_address(context, builder, array, *arguments[:2], VECTOR)
         builder.store(arguments[2], address, align=1)
 
     return (types.void(array, types.int64, vector), emit) if array.layout == "C" else None
@@ -127,6 +127,36 @@ def majority(_: Any, first: Any, second: Any, third: Any) -> Any:
         return builder.or_(builder.and_(a, b), builder.and_(builder.xor(a, b), c))
 
     return vector(vector, vector, vector), emit
+
+
+@intrinsic
+def butterfly(_: Any, array: Any, first: Any, second: Any) -> Any:
+    """The sum and the difference of two vectors, read as elements of the array's type."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(context.get_value_type(array.dtype), 512 // array.dtype.bitwidth)
+        a, b = (builder.bitcast(value, kind) for value in arguments[1:])
+        prefix = "f" if isinstance(array.dtype, types.Float) else ""
+        both = (getattr(builder, prefix + name)(a, b) for name in ("add", "sub"))
+        results = [builder.bitcast(value, VECTOR) for value in both]
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.UniTuple(vector, 2)(array, vector, vector), emit
+
+
+@intrinsic
+def store_scaled(_: Any, floats: Any, at: Any, integers: Any, source: Any, factor: Any) -> Any:
+    """Write eight integers, each times a factor, in single precision. Both arrays are flattened."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        narrow = ir.VectorType(context.get_value_type(integers.dtype), 8)
+        wide = ir.VectorType(ir.FloatType(), 8)
+        given = emit_address(context, builder, integers, *arguments[2:4], narrow)
+        values = builder.sitofp(builder.load(given, align=1), wide)
+        target = emit_address(context, builder, floats, *arguments[:2], wide)
+        builder.store(builder.fmul(values, emit_spread(builder, arguments[4])), target, align=1)
+
+    return types.void(floats, types.int64, integers, types.int64, types.float32), emit
 
 
 def _define(operation: Any, instruction: str) -> None:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from hushgraph.arrays import Floats, Ints
 from hushgraph.results.releases.least_squares import Question
 from hushgraph.results.releases.pairs import PairRelease, Reading, bit_reading
+from hushgraph.results.releases.sets import Partition
 from hushgraph.results.releases.tails import Noise, Term
 from hushgraph.system.memory import require_memory
 
 _LOOKUPS_A_BUCKET = 24  # past this many, the transform is faster than looking each pair up
+_PRODUCTS_A_TRANSFORM = 1200  # g groups at once take as long as (g + 8)(g + 40)/this, one by one
 
 
 class HashedRelease(PairRelease):
@@ -82,9 +84,24 @@ class HashedRelease(PairRelease):
         else:
             add_up = pair_sums.bucket_bit_sums if self._is_packed else pair_sums.bucket_value_sums
             sums = add_up(buckets, hashes[rows], np.sort(hashes[columns]))
-        # A node met itself in bucket 0.
         itself = columns.take(np.searchsorted(columns, rows), mode="clip") == rows
-        return (sums - itself * (int(buckets[0]) & (1 if self._is_packed else -1))) / 2
+        return (sums - itself * self._own_value) / 2
+
+    def _group_sums(self, parts: Partition, grouped: Ints) -> Floats:
+        from hushgraph.kernels.hadamard import group_sums
+
+        count, group_of = len(parts.names), parts.group_of[grouped]
+        one_by_one = min(len(grouped) ** 2 / self._count, count * _LOOKUPS_A_BUCKET)
+        if one_by_one < _LOOKUPS_A_BUCKET * (count + 8) * (count + 40) / _PRODUCTS_A_TRANSFORM:
+            return super()._group_sums(parts, grouped)
+        sums = np.rint(group_sums(self._spectrum, self.arrays["hashes"][grouped], group_of, count))
+        np.fill_diagonal(sums, (sums.diagonal() - np.bincount(group_of) * self._own_value) / 2)
+        return sums
+
+    @property
+    def _own_value(self) -> int:
+        """Bucket 0, where each node meets itself."""
+        return int(self.arrays["buckets"][0]) & (1 if self._is_packed else -1)
 
     def _sum_between(self, first: Ints, second: Ints) -> float:
         return 2 * float(self._sums(first, second).sum())
@@ -97,7 +114,7 @@ class HashedRelease(PairRelease):
 
     def _convolve(self, hashes: Ints) -> Floats:
         """For every hash, M times the sum of the buckets at its XOR with each of these."""
-        from hushgraph.kernels.pair_sums import hadamard
+        from hushgraph.kernels.hadamard import hadamard
 
         spectrum = self._spectrum
         sums = np.zeros(self._count)
@@ -109,7 +126,7 @@ class HashedRelease(PairRelease):
 
     @cached_property
     def _spectrum(self) -> NDArray[Any]:
-        from hushgraph.kernels.pair_sums import hadamard
+        from hushgraph.kernels.hadamard import hadamard
 
         require_memory(
             "A question about so large a set",

@@ -66,18 +66,20 @@ class PairRelease(Release):
         return self._refine(self._sums(nodes, nodes).sum(), nodes, nodes[:0])
 
     def _table(self, parts: Partition) -> Cells:
-        members = parts.members()
-        grouped = np.flatnonzero(parts.group_of < len(members))
-        group_of = parts.group_of[grouped]
-        stored = np.array([np.bincount(group_of, self._sums(grouped, nodes)) for nodes in members])
-        stored += stored.T - np.diag(stored.diagonal())
+        grouped = np.flatnonzero(parts.group_of < len(parts.names))
+        group_of, stored = parts.group_of[grouped], self._group_sums(parts, grouped)
         sizes = np.bincount(group_of).astype(float)
         question = Question(self.size, sizes[:, None], sizes * (1 - np.eye(len(sizes))))
         values = self._debias(stored, question.pairs)
         if self._uses_row_sums(sizes.max()):
             first, second, rest = self._factors(question)
-            _, gaps, total_gap = self._margins
-            gap = np.bincount(group_of, gaps[grouped])
+            if len(grouped) == self.size and "degrees" in self.arrays:  # it has its own row sums
+                gap = np.bincount(group_of, self.arrays["degrees"]) - values.sum(axis=1)
+                gap -= values.diagonal()
+                total_gap = float(gap.sum())
+            else:
+                _, gaps, total_gap = self._margins
+                gap = np.bincount(group_of, gaps[grouped])
             values += (first - rest) * gap[:, None] + rest * total_gap
             values += (second - rest) * gap * (question.second > 0)
         values = (values + values.T) * self.parameters["step"] / 2
@@ -181,6 +183,12 @@ class PairRelease(Release):
 
     def _sum_between(self, first: Ints, second: Ints) -> float:
         return float(self._sums(first, second).sum() + self._sums(second, first).sum())
+
+    def _group_sums(self, parts: Partition, grouped: Ints) -> Floats:
+        """Sum the stored values between each two groups, and inside each."""
+        group_of, members = parts.group_of[grouped], parts.members()
+        stored = np.array([np.bincount(group_of, self._sums(grouped, nodes)) for nodes in members])
+        return stored + stored.T - np.diag(stored.diagonal())
 
     def _row_sums(self) -> Floats:
         return self.arrays["row_sums"].astype(float)
