@@ -76,6 +76,7 @@ for job in [
 large = hg.Graph.from_pairs(70_000, [0, 0, 1, 5], [1, 2, 2, 6])
 for job in [
     partial(hg.summary, model="local", max_download=300_000),
+    partial(hg.triangles, model="local"),
     partial(hg.stars, k=4),
     partial(hg.synthesize, protect="person"),
     hg.four_cycles,

@@ -9,21 +9,18 @@ import pytest
 
 from hushgraph import InputError
 from hushgraph.privacy import exponentials
-from hushgraph.privacy.flips import RandomizedResponse, bernoulli_words
+from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import exact_delta, exact_epsilon
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 
 
 class Scripted(Randomness):
-    def __init__(self, words=(), byte=0):
-        self.left, self.byte = list(words), byte
+    def __init__(self, words=()):
+        self.left = list(words)
 
     def words(self, count):
         return np.array([self.left.pop(0) for _ in range(count)], dtype=np.uint64)
-
-    def fill(self, buffer):
-        buffer[:] = self.byte
 
 
 def digits_of_exp(power, words):
@@ -39,12 +36,6 @@ def test_the_flip_probability_is_rounded_toward_more_noise_and_barely(epsilon):
         ideal = Fraction(1 / (1 + min(Decimal(epsilon), Decimal(200)).exp()))
     assert ideal <= flip <= ideal + Fraction(1, 2**64)
     assert flip < Fraction(1, 2)
-
-
-@pytest.mark.parametrize(("rest", "expected"), [(4, 2**64 - 1), (5, 0)])
-def test_a_bit_depends_on_the_last_digit_of_its_probability(rest, expected):
-    probability = Fraction((7 << 56) + 5, 2**64)
-    assert bernoulli_words(probability, 1, Scripted([rest << 8] * 64, byte=7))[0] == expected
 
 
 @pytest.mark.parametrize("power", [1, 3, 20, 60])

@@ -14,7 +14,6 @@ from hushgraph.kernels.vectors import (
     WORD,
     emit_address,
     emit_call,
-    emit_spread,
     intrinsic,
 )
 
@@ -41,7 +40,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading an element into the cache. An index out of range does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = emit_address(context, builder, array, *arguments, cgutils.int8_t)
+        address = emit_address(context, builder, array, arguments, cgutils.int8_t)
         read, keep, as_data = (cgutils.int32_t(value) for value in (0, 3, 1))
         emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep, as_data)
 
@@ -103,18 +102,3 @@ def _emit_loop(builder: Any, row: Any, tile: Any, mask: Any, width: int, done: A
     sums.add_incoming(next_sums, loop)
     builder.cbranch(builder.icmp_unsigned("!=", next_left, WORD(0)), loop, done)
     return next_sums
-
-
-@intrinsic
-def compare_bytes(_: Any, values: Any, at: Any, limit: Any) -> Any:
-    """Pack which of the 64 bytes from ``at`` on are below a limit, and which are equal to it."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.VectorType(ir.IntType(8), 64)
-        pointer = emit_address(context, builder, values, *arguments[:2], kind)
-        loaded, limits = builder.load(pointer, align=1), emit_spread(builder, arguments[2], 64)
-        masks = [builder.icmp_unsigned(relation, loaded, limits) for relation in ("<", "==")]
-        packed = [builder.bitcast(mask, WORD) for mask in masks]
-        return context.make_tuple(builder, signature.return_type, packed)
-
-    return types.UniTuple(types.uint64, 2)(values, types.int64, types.uint8), emit

@@ -1,7 +1,7 @@
-"""The pairs inside lists, 16 at a time.
+"""The pairs inside lists, 32 at a time.
 
-The pair of the nodes numbered a > b has the key a << 32 | b. Its cell is key >> 4, and its mask has
-bit key & 15. A list takes few cells if its members have consecutive numbers.
+The pair of the nodes numbered a > b has the key a << 32 | b. Its cell is key >> 5, and its mask has
+bit key & 31. A list takes few cells if its members have consecutive numbers.
 """
 
 from __future__ import annotations
@@ -9,13 +9,13 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from hushgraph.arrays import Bytes, Ints, Masks
+from hushgraph.arrays import Bytes, Ints
 from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sparse import Adjacency
 
 _LONG_LIST = 32
-_STEPS_A_SEARCH = 16
+_STEPS_A_SEARCH = 64
 
 
 def close_numbers(lists: Adjacency) -> Ints:
@@ -33,12 +33,12 @@ def close_numbers(lists: Adjacency) -> Ints:
 
 
 @kernel
-def locate_pairs(numbers: Ints, keys: Ints, cells: Ints, masks: Masks) -> None:
+def locate_pairs(numbers: Ints, keys: Ints, cells: Ints, masks: NDArray[np.uint32]) -> None:
     """Write the cell and mask of each pair, once its nodes are renumbered."""
     for at in range(keys.size):
         one, other = np.int64(numbers[keys[at] >> 32]), np.int64(numbers[keys[at] & 0xFFFFFFFF])
         key = max(one, other) << 32 | min(one, other)
-        cells[at], masks[at] = key >> 4, 1 << (key & 15)
+        cells[at], masks[at] = key >> 5, 1 << (key & 31)
 
 
 @kernel
@@ -48,14 +48,14 @@ def list_cells(
     place: tuple[int, int, int],
     groups: Ints,
     cells: Ints,
-    masks: Masks,
+    masks: NDArray[np.uint32],
     runs: Ints,
 ) -> tuple[tuple[int, int, int], int]:
     """Write the cells that pair each member with those before it, until ``cells`` is full.
 
     ``runs`` gets each member's number of cells. Returns the place to go on from, and the number of
     cells. A place is a member's index, its list, and how many of ``groups`` that list has filled,
-    each with (number >> 4) << 16 | mask.
+    each with (number >> 5) << 32 | mask.
     """
     (first, row, held), filled = place, 0
     for at in range(first, members.size):
@@ -66,13 +66,13 @@ def list_cells(
         member = np.int64(members[at])
         for index in range(held):
             target = np.uint64(filled + index)
-            cells[target], masks[target] = member << 28 | groups[index] >> 16, groups[index]
+            cells[target], masks[target] = member << 27 | groups[index] >> 32, groups[index]
         runs[at] = held
         filled += held
-        if not held or groups[held - 1] >> 16 != member >> 4:
-            groups[held] = member >> 4 << 16
+        if not held or groups[held - 1] >> 32 != member >> 5:
+            groups[held] = member >> 5 << 32
             held += 1
-        groups[held - 1] |= 1 << (member & 15)
+        groups[held - 1] |= 1 << (member & 31)
     return (members.size, row, held), filled
 
 
@@ -97,14 +97,14 @@ def add_inner_ties(
             first, stop = tie_starts[members[at]], tie_starts[members[at] + 1]
             if stop - first <= _STEPS_A_SEARCH * (at - starts[row]):
                 for tie in range(first, stop):
-                    if marked[np.uint64(earlier[np.uint64(tie)])]:
-                        total += values[tie]
+                    total += marked[np.uint64(earlier[np.uint64(tie)])] * values[np.uint64(tie)]
             elif first < stop:
                 for before in range(starts[row], at):
                     tie, span = first, stop - first
                     while span > 1:
-                        tie += (span >> 1) * (earlier[tie + (span >> 1)] <= members[before])
-                        span -= span >> 1
+                        half = span >> 1
+                        tie += half * (earlier[np.uint64(tie + half)] <= members[before])
+                        span -= half
                     total += values[tie] * (earlier[tie] == members[before])
             marked[members[at]] = 1
         for at in range(starts[row], starts[row + 1]):

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-from hushgraph.arrays import Floats, Ints, Masks, Words
+from hushgraph.arrays import Floats, Ints, Words
 from hushgraph.kernels.bitmatrix import aligned_words
 from hushgraph.kernels.compiling import kernel
 from hushgraph.kernels.intrinsics import popcount, prefetch
 from hushgraph.kernels.sparse import Adjacency
 from hushgraph.kernels.vectors import VECTOR_WORDS, load, spread, store
+
+_Pieces: TypeAlias = NDArray[np.uint16]
 
 COLUMNS = 128  # a vector holds four bits for each
 _LANES = 64  # the entries of so many columns stay in the cache
@@ -37,7 +41,7 @@ class PathSums:
         self._counts[1:] = np.bitwise_count(rows).T
         np.cumsum(self._counts, axis=0, out=self._counts)
         self._counts += self._counts[-1].copy()
-        self._kept: dict[tuple[int, int], Masks] = {}
+        self._kept: dict[tuple[int, int], _Pieces] = {}
 
     def __call__(self, tiles: range) -> tuple[Floats, Floats, float]:
         """Give, for each list, the total of the sums for its own members, and the largest size of
@@ -57,7 +61,7 @@ class PathSums:
                 _sum_lists(*self._lists, first, entries, totals, largest)
         return totals, largest, steps.max()
 
-    def _count(self, index: int, tile: Words, shared: Masks) -> None:
+    def _count(self, index: int, tile: Words, shared: _Pieces) -> None:
         blocks = shared.reshape(2, -1, COLUMNS, COLUMNS).swapaxes(0, 1)
         missing = np.ones(len(blocks), dtype=bool)
         for other, block in enumerate(blocks):
@@ -72,7 +76,12 @@ class PathSums:
 
 @kernel
 def _count_shared(
-    words: Words, nodes: NDArray[np.uint32], left: int, tile: Masks, tables: Words, shared: Masks
+    words: Words,
+    nodes: NDArray[np.uint32],
+    left: int,
+    tile: _Pieces,
+    tables: Words,
+    shared: _Pieces,
 ) -> None:
     """Count the set bits that each node's row shares with each row of the tile from ``left`` on.
 
@@ -116,7 +125,7 @@ def _fill_entries(
     counts: Ints,
     left: int,
     tile: Words,
-    shared: Masks,
+    shared: _Pieces,
     flip: float,
     entries: Floats,
     steps: Floats,
@@ -149,7 +158,7 @@ def _fill_entries(
             paths -= flip * np.int32(either[lane] + count + other_counts[lane])
             paths += flip * flip * np.int32(size - 3 + max(node, left + lane))
             entry = (paths - (1 - 2 * flip) ** 2) / 2
-            entry = entry + _COARSE - _COARSE if node != left + lane else 0.0
+            entry = entry + _COARSE - _COARSE if node != left + lane else np.float64(0)
             entries[node, lane] = entry
             steps[lane] = max(steps[lane], abs(entry))
 

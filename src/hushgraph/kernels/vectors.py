@@ -50,10 +50,10 @@ def emit_spread(builder: Any, value: Any, lanes: int = VECTOR_WORDS) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
-def emit_address(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any) -> Any:
-    """Point to a value of the type ``to``, at an index of an array's data."""
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), to.as_pointer())
+def emit_address(context: Any, builder: Any, kind: Any, arguments: Any, to: Any) -> Any:
+    """Point to a value of the type ``to``. The arguments start with an array and an index."""
+    data = context.make_array(kind)(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), to.as_pointer())
 
 
 @intrinsic
@@ -61,7 +61,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
     """The 64 bytes from an index of the flattened array on. The index is not checked."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(emit_address(context, builder, array, *arguments, VECTOR), align=1)
+        return builder.load(emit_address(context, builder, array, arguments, VECTOR), align=1)
 
     return (vector(array, types.int64), emit) if array.layout == "C" else None
 
@@ -71,7 +71,7 @@ def store(_: Any, array: Any, at: Any, value: Any) -> Any:
     """Write a vector where `load` would read it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = emit_address(context, builder, array, *arguments[:2], VECTOR)
+        address = emit_address(context, builder, array, arguments, VECTOR)
         builder.store(arguments[2], address, align=1)
 
     return (types.void(array, types.int64, vector), emit) if array.layout == "C" else None
@@ -151,9 +151,9 @@ def store_scaled(_: Any, floats: Any, at: Any, integers: Any, source: Any, facto
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         narrow = ir.VectorType(context.get_value_type(integers.dtype), 8)
         wide = ir.VectorType(ir.FloatType(), 8)
-        given = emit_address(context, builder, integers, *arguments[2:4], narrow)
+        given = emit_address(context, builder, integers, arguments[2:], narrow)
         values = builder.sitofp(builder.load(given, align=1), wide)
-        target = emit_address(context, builder, floats, *arguments[:2], wide)
+        target = emit_address(context, builder, floats, arguments, wide)
         builder.store(builder.fmul(values, emit_spread(builder, arguments[4])), target, align=1)
 
     return types.void(floats, types.int64, integers, types.int64, types.float32), emit

@@ -103,16 +103,12 @@ class KeyedFunction:
     _key: Key
 
     def __call__(self, keys: Ints) -> Words:
-        return self.blocks(keys)[:, 0]
-
-    def blocks(self, keys: Ints) -> Words:
-        """Two words for each key, the first of which is its value."""
         blocks = np.zeros((2, len(keys) + 1, 2), dtype=np.uint64)
         blocks[0, :-1, 0] = keys
         plain, enciphered = blocks.view(np.uint8).reshape(2, -1)
         cipher = Cipher(algorithms.AES(self._key), modes.ECB())
         cipher.encryptor().update_into(plain.data[:-_BLOCK_BYTES], enciphered.data)
-        return blocks[1, :-1]
+        return blocks[1, :-1, 0]
 
 
 class InsecureSeed:

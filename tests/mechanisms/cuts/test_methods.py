@@ -92,6 +92,18 @@ def test_the_transform_gives_what_lookups_do(case, monkeypatch):
     assert answers(0) == answers(10**9)
 
 
+@pytest.mark.parametrize("case", ["hashed-rr", "hashed-laplace, weighted"])
+@pytest.mark.parametrize("grouped", [300, 250])
+def test_a_product_of_spectra_gives_the_table_that_lookups_do(case, grouped, monkeypatch):
+    release, _ = make(case, 300)
+    monkeypatch.setattr(hashed, "_PRODUCTS_A_TRANSFORM", 10**9)
+    table = release.table({node: node % 7 for node in range(grouped)})
+    for first, second, cell in table.cells():
+        one, other = range(first, grouped, 7), range(second, grouped, 7)
+        plain = release.inside(one) if first == second else release.cut(one, other)
+        assert (cell.value, cell.std_error) == pytest.approx((plain.value, plain.std_error))
+
+
 @pytest.mark.parametrize("size", [2_500, 8_000])
 def test_the_default_beats_randomized_response(size):
     default, plain = (hg.release_cuts(empty(size), epsilon=1, method=m) for m in ("auto", "rr"))

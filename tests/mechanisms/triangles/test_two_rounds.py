@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import hushgraph as hg
 from hushgraph.kernels.sparse import Adjacency, lower_neighbours
+from hushgraph.mechanisms.local import pair_bits
 from hushgraph.mechanisms.local.pair_bits import DerivedBits
 from hushgraph.mechanisms.triangles import client
 from hushgraph.mechanisms.triangles.broadcast import Broadcast, PairSample, StoredBits
@@ -174,6 +175,22 @@ def test_derived_bits_are_the_ties_flipped_at_the_rate_and_never_redrawn():
     for side in (truth, ~truth):
         rate = np.mean(bits[side] != truth[side])
         assert rate == pytest.approx(float(response.flip_probability), abs=0.008)
+
+
+@pytest.mark.parametrize("cells_at_once", [1, 1000, 10**6])
+def test_derived_bits_are_the_same_by_the_list_and_by_the_pair(cells_at_once, monkeypatch):
+    ties = random_matrix(900, 0.01)
+    for hub in (300, 700, 850, 899):
+        ties[hub] = ties[:, hub] = random_matrix(900, 0.6, hub)[hub]
+    owned, response = owned_by(ties), TwoRoundParameters(900, ONE).response
+    derived = DerivedBits(owned, response, Randomness(b"").function())
+    monkeypatch.setattr(pair_bits, "_CELLS_AT_ONCE", cells_at_once)
+    later, earlier = np.tril_indices(900, -1)
+    noisy = np.zeros((900, 900))
+    noisy[later, earlier] = derived.bits(later << 32 | earlier, np.arange(900))
+    plain = ((np.tril(ties) @ noisy) * np.tril(ties)).sum(axis=1)
+    assert np.array_equal(derived.count_inside(owned), plain)
+    assert np.array_equal(derived.count_inside(owned.block(700, 851)), plain[700:851])
 
 
 @pytest.mark.parametrize("size", [0, 1, 2])

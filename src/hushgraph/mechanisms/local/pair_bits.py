@@ -101,7 +101,7 @@ class DerivedBits:
     Privacy
     -------
     It has the distribution of `randomize_pairs`. Pairs are looked up under new numbers of their
-    nodes, so that one value of the function serves 16 pairs of a hub's list. The numbers depend on
+    nodes, so that one value of the function serves 32 pairs of a hub's list. The numbers depend on
     the ties but not on the key, and each pair has a flip of its own under any numbering. So the
     flips are independent, of each other and of the ties.
 
@@ -129,21 +129,21 @@ class DerivedBits:
         size, longest = len(lists.starts) - 1, np.diff(lists.starts).max(initial=0)
         renumbered = adjacency(size, lists.rows(), self._numbers[lists.members])
         groups, cells = np.empty((2, max(_CELLS_AT_ONCE, longest)), dtype=np.int64)
-        masks = np.empty(len(cells), dtype=np.uint16)
+        masks = np.empty(len(cells), dtype=np.uint32)
         flips, runs = np.empty((2, len(lists.members)), dtype=np.int64)
         place = 0, 0, 0
         while (first := place[0]) < len(runs):
             place, filled = pair_cells.list_cells(*renumbered, place, groups, cells, masks, runs)
-            found = np.bitwise_count(self._flips_at(cells[:filled], masks[:filled]))
+            found = np.bitwise_count(self._flips_at(cells[:filled]) & masks[:filled])
             add_runs(found, runs[first : place[0]], flips[first : place[0]])
         counts, marked = lists.sums(flips), np.zeros(len(self._numbers), dtype=np.uint8)
         pair_cells.add_inner_ties(*lists, *self._owned, self._signs, marked, counts)
         return counts
 
     def _flips(self, keys: Ints) -> Bools:
-        cells, masks = np.empty(len(keys), dtype=np.int64), np.empty(len(keys), dtype=np.uint16)
+        cells, masks = np.empty(len(keys), dtype=np.int64), np.empty(len(keys), dtype=np.uint32)
         pair_cells.locate_pairs(self._numbers, keys, cells, masks)
-        return self._flips_at(cells, masks) != 0
+        return self._flips_at(cells) & masks != 0
 
 
 def require_room_for_pairs(job: str, size: int, copies: float, advice: str) -> None:
