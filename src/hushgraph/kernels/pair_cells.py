@@ -94,6 +94,8 @@ def add_inner_ties(
             ahead = tie_starts[members[min(at + 8, last)]]
             prefetch(tie_starts, members[min(at + 16, last)])
             prefetch(earlier, ahead)
+            prefetch(earlier, ahead + 12)
+            prefetch(values, ahead)
             first, stop = tie_starts[members[at]], tie_starts[members[at] + 1]
             if stop - first <= _STEPS_A_SEARCH * (at - starts[row]):
                 for tie in range(first, stop):

@@ -18,7 +18,8 @@ from hushgraph.kernels.intrinsics import prefetch
 from hushgraph.kernels.sparse import Adjacency, degree_ranks, lower_neighbours, ranked_neighbours
 from hushgraph.system.workers import THREADS, Workers
 
-_DENSE = 16  # a row of bits is faster than its list if one bit in so many is set
+# Rows of bits are faster than lists, for each of the two counts, from one set bit in so many.
+_DENSE_FOR_TRIANGLES, _DENSE_FOR_OVERLAPS = 6, 16
 _LEAST_HUBS = 16
 _ROWS_A_TASK = 64
 
@@ -27,7 +28,7 @@ def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS
     """Count exactly the triangles among distinct ties."""
     # With hubs ranked first, no list is longer than √(2m).
     lists = lower_neighbours(degree_ranks(size, low, high), low, high)
-    is_dense = 2 * _DENSE * lists.starts >= np.arange(size + 1) ** 2
+    is_dense = 2 * _DENSE_FOR_TRIANGLES * lists.starts >= np.arange(size + 1) ** 2
     rows, blocks, ranges = _split(lists, np.flatnonzero(is_dense)[-1], None, workers)
     among_hubs = sum(workers.run(partial(_closed_bits, rows), blocks, "Counting"))
     return among_hubs + sum(workers.run(partial(_closed_pairs, *lists), ranges, "Counting"))
@@ -81,7 +82,7 @@ def most_common_neighbours(size: int, low: Ints, high: Ints, workers: Workers = 
     if not len(low):
         return 0
     lists = ranked_neighbours(degree_ranks(size, low, high), low, high)
-    hubs = np.count_nonzero(_DENSE * np.diff(lists.starts) >= size)
+    hubs = np.count_nonzero(_DENSE_FOR_OVERLAPS * np.diff(lists.starts) >= size)
     rows, blocks, ranges = _split(lists, hubs, size, workers)
     # The hubs usually hold the answer, and then spare the other nodes their search.
     among_hubs = max(workers.run(partial(_most_shared_bits, rows), blocks, "Bounding the noise"))
