@@ -66,7 +66,7 @@ def test_both_endpoints_report_a_pair():
         noisy = [noisy_bits(contacts_of(graph, order), noise.next_stream()) for order in orders]
         return [unpacked(each.bands[0].words[:, 0]) for each in noisy]
 
-    found = hg.audit(reports, *NAMED["triangles/one-round/reports"].pair, QUICK_TRIALS)
+    found = hg.audit(reports, *NAMED["triangles/one-round/reports"].pair, 3000)
     print(found)
     assert found.refutes(1)
     assert found.kind == "combination"
