@@ -11,6 +11,7 @@ import pytest
 from graphs import biclique, clique, empty, from_matrix, random_matrix, to_matrix
 
 import hushgraph as hg
+from hushgraph.mechanisms.catalog import CATALOG, find_statistic
 from hushgraph.mechanisms.cores.statistics import exact_core_numbers, greedy_density
 
 NAMES = [
@@ -63,6 +64,18 @@ class TestEach:
             for epsilon in (1e-6, 1, 1e12):
                 result = getattr(hg, name)(graph, epsilon=epsilon, model=model)
                 assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["delta"] == 0
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_no_variant_changes_the_graph(name):
+    graph = hg.as_graph(nx.les_miserables_graph(), nodes="public")
+    arrays = graph.low, graph.high, graph.degrees
+    before = [array.tolist() for array in arrays]
+    for options in (
+        find_statistic(name).variants or {way: {"model": way} for way in MODELS}
+    ).values():
+        getattr(hg, name)(graph, epsilon=1, **options)
+    assert [array.tolist() for array in arrays] == before
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -77,7 +77,7 @@ class Contacts:
     def degrees(self, among: Bools | None = None) -> Ints:
         """How many ties each node has among the marked positions, by default all."""
         if among is None or among.all():
-            return self._by_position(self._ties.degrees)
+            return self._by_position(self._ties.degrees).copy()  # a caller may add noise in place
         ends = np.concatenate(self._ties_among(among))
         return self._by_position(np.bincount(ends, minlength=len(self.positions)))
 
