@@ -26,6 +26,17 @@ def test_importing_and_help_load_nothing_heavy(arguments):
     assert not loaded & {"numba", "scipy", "numpy", "pyarrow"}
 
 
+@pytest.mark.parametrize("model", ["central", "local"])
+def test_what_follows_from_degrees_alone_loads_no_compiler(model):
+    code = f"""
+import sys, hushgraph as hg
+for count in (hg.edges, hg.stars, hg.degrees):
+    count(hg.Graph.from_pairs(4, [0, 1], [1, 2]), epsilon=1, model="{model}")
+print("numba" in sys.modules)
+"""
+    assert python("-c", code).stdout == "False\n"
+
+
 def test_the_wheel_runs_the_main_job_elsewhere_and_compiles_only_once(tmp_path):
     python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")

@@ -1,11 +1,26 @@
-"""Loops behind core numbers: h-indices, and exact peeling."""
+"""Loops behind core numbers: degrees in a set, h-indices, and exact peeling."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from hushgraph.arrays import Ints
+from hushgraph.arrays import Bools, Ints
 from hushgraph.kernels.compiling import kernel
+
+
+@kernel
+def ends_among(low: Ints, high: Ints, order: Ints, marked: Bools) -> Ints:
+    """Count the ties between marked nodes at their earlier end in row 0, and their later in row 1.
+
+    Of two ends that are level in the ``order``, the high one is the later.
+    """
+    counts = np.zeros((2, len(marked)), dtype=np.int64)
+    for tie in range(len(low)):
+        if marked[low[tie]] and marked[high[tie]]:
+            swapped = int(order[low[tie]] > order[high[tie]])
+            counts[swapped, low[tie]] += 1
+            counts[1 - swapped, high[tie]] += 1
+    return counts
 
 
 @kernel

@@ -139,8 +139,8 @@ def make_plan(
             raise InputError(f"{name} belongs with protect='person'. Set that, or leave it out.")
         raise InputError(f"{name} does not apply to {what} for any one {protect}. Leave it out.")
     plan = planner(request, **given)
-    allowed = Cost(request.epsilon, request.delta)
-    if (plan.unit.protect, plan.model) != (protect, model) or min(allowed.less(plan.cost)) < 0:
+    overspends = plan.cost.epsilon > request.epsilon or plan.cost.delta > request.delta
+    if (plan.unit.protect, plan.model) != (protect, model) or overspends:
         raise AssertionError(f"The plan for {what} is not of the unit, model and cost asked for.")
     return plan
 

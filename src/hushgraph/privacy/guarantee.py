@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from hushgraph.errors import InputError
@@ -115,11 +116,16 @@ def _as_fraction(amount: Amount, is_limit: bool) -> Fraction | None:
     The float 1/11 is a little over an eleventh, so eleven of them would not fit in 1. Noise and
     charge both follow the value returned, which is never more than was asked for.
     """
+    return _parsed(str(amount), is_rounded=isinstance(amount, float) and not is_limit)
+
+
+@lru_cache(maxsize=64)  # an audit asks for the same amounts in each of its many tiny runs
+def _parsed(text: str, is_rounded: bool) -> Fraction | None:
     try:
-        typed = Fraction(str(amount))
+        typed = Fraction(text)
     except (ValueError, ZeroDivisionError):
         return None
-    if is_limit or not isinstance(amount, float) or amount <= 0:
+    if not is_rounded or (amount := float(text)) <= 0:
         return typed
     unit = Fraction(10) ** math.floor(math.log10(amount))
     meant = (typed / unit).limit_denominator(10**6) * unit

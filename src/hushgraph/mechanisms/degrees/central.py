@@ -9,7 +9,6 @@ import numpy as np
 
 from hushgraph.arrays import Floats
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.isotonic import nearest_falling
 from hushgraph.mechanisms.degrees.server import estimate_stars, star_variance
 from hushgraph.mechanisms.smooth_counts import error_bar_share, release_count
 from hushgraph.privacy.jobs import Job
@@ -116,6 +115,8 @@ def fit_tails(noisy: Floats, size: int, deviation: float) -> Floats:
     The nearest one, as in Hay, Li, Miklau and Jensen (2009), falls in few steps with level runs
     between. A step no larger than the noise could make is spread over half the run on each side.
     """
+    from hushgraph.kernels.isotonic import nearest_falling  # the counts need no numba
+
     counts = -np.diff(np.hstack([size, np.clip(nearest_falling(noisy), 0, size), 0]))
     steps = np.flatnonzero(counts)
     runs = np.diff(np.hstack([-1, steps, len(counts)]))

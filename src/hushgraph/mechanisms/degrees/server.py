@@ -15,7 +15,6 @@ from functools import partial
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.kernels.deconvolution import unblur
 from hushgraph.mechanisms.degrees.client import Degrees, EarlierDegrees
 from hushgraph.mechanisms.local.outliers import flagged, largest
 from hushgraph.mechanisms.local.protocol import Collector, LocalProtocol
@@ -121,6 +120,8 @@ def _star_variances(reports: Ints, noise: DiscreteLaplace, k: int) -> Floats:
 
 def fit_counts(reports: Ints, noise: DiscreteLaplace, most: int) -> Floats:
     """Fit how many nodes have each true value from 0 on, given that none is above ``most``."""
+    from hushgraph.kernels.deconvolution import unblur  # the counts need no numba
+
     histogram = np.bincount(np.clip(reports, 0, most)).astype(np.float64)
     # Take more steps of deconvolution when many nodes share a value, up to a cap on the time.
     crowd = np.sum(histogram**2) / max(len(reports), 1)

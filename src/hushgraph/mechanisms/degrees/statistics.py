@@ -19,7 +19,6 @@ from hushgraph.mechanisms.degrees.server import (
     local_stars,
 )
 from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
-from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
 from hushgraph.mechanisms.statistic import NAMES_PEOPLE, Statistic, with_shared_help
@@ -262,10 +261,27 @@ def plan_local_stars(request: Request, k: int = 2, rounds: int | None = None) ->
     return simulated(local_stars(request.size, request.epsilon, checked_k(k)), title=f"{k}-stars")
 
 
+# The plans for people are imported late, since they load numba and those for ties need not.
+def _plan_capped_edges(request: Request, max_degree: int | None = None) -> Plan[Estimate]:
+    from hushgraph.mechanisms.person.plans import plan_edges
+
+    return plan_edges(request, max_degree)
+
+
 def _plan_capped_stars(
     request: Request, k: int = 2, max_degree: int | None = None
 ) -> Plan[Estimate]:
-    return for_people.plan_stars(request, checked_k(k), max_degree)
+    from hushgraph.mechanisms.person.plans import plan_stars
+
+    return plan_stars(request, checked_k(k), max_degree)
+
+
+def _plan_capped_distribution(
+    request: Request, max_degree: int | None = None
+) -> Plan[DegreeDistribution]:
+    from hushgraph.mechanisms.person.plans import plan_distribution
+
+    return plan_distribution(request, max_degree)
 
 
 def _plan_local_edges(request: Request, rounds: int | None = None) -> Plan[Estimate]:
@@ -287,7 +303,7 @@ EDGES = Statistic(
     {
         (TIE, Model.CENTRAL): central(noisy_edges, hides_nodes=True, memory=_degree_bytes),
         (TIE, Model.LOCAL): _plan_local_edges,
-        (PERSON, Model.CENTRAL): for_people.plan_edges,
+        (PERSON, Model.CENTRAL): _plan_capped_edges,
     },
 )
 STARS = Statistic(
@@ -314,7 +330,7 @@ DEGREE_DISTRIBUTION = Statistic(
         (TIE, Model.LOCAL): lambda request: simulated(
             local_distribution(request.size, request.epsilon)
         ),
-        (PERSON, Model.CENTRAL): for_people.plan_distribution,
+        (PERSON, Model.CENTRAL): _plan_capped_distribution,
     },
     DegreeDistribution,
 )

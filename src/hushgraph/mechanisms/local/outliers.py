@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
-from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, among
 from hushgraph.mechanisms.local.protocol import Collector
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.estimate import Estimate
+
+if TYPE_CHECKING:
+    from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
 
 
 def largest(reports: Floats | Ints) -> Bools:
@@ -50,6 +53,8 @@ def counted_in_bits(
     collector: Collector,
 ) -> Estimate:
     """Collect the pair bits, and count in those among the nodes that answered."""
+    from hushgraph.mechanisms.local.noisy_graph import among  # noisy degrees need no numba
+
     noisy, privacy = collector.ask()["bits"], collector.job.privacy
     if collector.is_simulated:
         return count(privacy, noisy)

@@ -14,18 +14,31 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+)
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hushgraph.arrays import Bools, Ints
 from hushgraph.errors import InputError
-from hushgraph.kernels.sparse import Adjacency, lower_neighbours, ranked_neighbours
 from hushgraph.privacy.guarantee import Cost
 from hushgraph.privacy.jobs import Job
 from hushgraph.roster import Roster
+
+if TYPE_CHECKING:
+    from hushgraph.kernels.sparse import Adjacency
 
 Result = TypeVar("Result")
 Reports: TypeAlias = dict[str, Any]
@@ -48,12 +61,17 @@ class Ties(Protocol):
 
 @dataclass(frozen=True)
 class Contacts:
-    """What the nodes at the positions ``rows`` know. Each method gives a node only its own ties."""
+    """What the nodes at the positions ``rows`` know. Each method gives a node only its own ties.
+
+    Kernels are imported where they are used: plain degrees need none, and numba is slow to load.
+    """
 
     _ties: Ties
     positions: Ints
     """Each node's place in the public order, by which all else here is indexed."""
     rows: range
+    _in_order: bool = False
+    """Whether each node's position is known to be its index."""
 
     @classmethod
     def of_device(cls, position: int, tied: Bools) -> Contacts:
@@ -62,41 +80,45 @@ class Contacts:
         others = positions[tied & (positions != position)]
         low, high = np.minimum(others, position), np.maximum(others, position)
         ties = SimpleNamespace(low=low, high=high, degrees=(positions == position) * len(others))
-        return cls(ties, positions, range(position, position + 1))
+        return cls(ties, positions, range(position, position + 1), True)
 
     @cached_property
     def earlier(self) -> Adjacency:
         """Each node's neighbours at earlier positions. A tie is in the list of one end alone."""
+        from hushgraph.kernels.sparse import lower_neighbours
+
         return lower_neighbours(self.positions, self._ties.low, self._ties.high, self.rows)
 
     @cached_property
     def neighbours(self) -> Adjacency:
         """Each node's neighbours."""
+        from hushgraph.kernels.sparse import ranked_neighbours
+
         return ranked_neighbours(self.positions, self._ties.low, self._ties.high, self.rows)
 
     def degrees(self, among: Bools | None = None) -> Ints:
         """How many ties each node has among the marked positions, by default all."""
-        if among is None or among.all():
-            return self._by_position(self._ties.degrees).copy()  # a caller may add noise in place
-        ends = np.concatenate(self._ties_among(among))
-        return self._by_position(np.bincount(ends, minlength=len(self.positions)))
+        if among is None:
+            return self._by_position(self._ties.degrees).copy()  # not the graph's own array
+        return self._by_position(np.add(*self._ends_among(self.positions, among)))
 
     def degrees_before(self, ranks: Ints | None = None, among: Bools | None = None) -> Ints:
         """The same, for only the ties to nodes that come before it, by position or else by rank."""
-        low, high = (self._ties.low, self._ties.high) if among is None else self._ties_among(among)
+        if ranks is None and among is None and self._in_order:
+            return self._by_position(np.bincount(self._ties.high, minlength=len(self.positions)))
         order = self.positions if ranks is None else ranks[self.positions]
-        later = high if _rises(order) else np.where(order[low] > order[high], low, high)
-        return self._by_position(np.bincount(later, minlength=len(order)))
+        among = np.ones(len(order), dtype=bool) if among is None else among
+        return self._by_position(self._ends_among(order, among)[1])
 
-    def _ties_among(self, among: Bools) -> tuple[Ints, Ints]:
-        marked = among[self.positions]
-        inside = np.flatnonzero(marked.take(self._ties.low))
-        inside = inside[marked.take(self._ties.high[inside])]
-        return self._ties.low[inside], self._ties.high[inside]
+    def _ends_among(self, order: Ints, among: Bools) -> Ints:
+        from hushgraph.kernels.cores import ends_among
+
+        marked = among.copy() if self._in_order else among[self.positions]
+        return ends_among(self._ties.low, self._ties.high, order, marked)
 
     def _by_position(self, values: Ints) -> Ints:
         ordered = values
-        if not _rises(self.positions):
+        if not self._in_order:
             ordered = np.empty_like(values)
             ordered[self.positions] = values
         return ordered[self.rows.start : self.rows.stop]
@@ -223,15 +245,13 @@ class LocalProtocol(Generic[Result]):
     @property
     def cost(self) -> Cost:
         """What one tie loses."""
-        alike = itertools.groupby(part.epsilon for parts in self.rounds for part in parts)
-        return Cost.total(Cost(epsilon * len(list(run))) for epsilon, run in alike)
+        # Thousands of rounds may be alike, and fractions are slow to add.
+        alike = itertools.groupby(itertools.chain(*self.rounds), attrgetter("epsilon"))
+        first, *others = [epsilon * len(list(run)) for epsilon, run in alike]
+        return Cost(sum(others, first))
 
     def traffic(self) -> tuple[int, int]:
         """The bytes that the last node, which has the most, sends and receives in all."""
         parts = [(part, max(part.size - 1, 0)) for parts in self.rounds for part in parts]
         sent = sum(part.report_size(last) for part, last in parts)
         return sent, sum(part.broadcast_size(last) for part, last in parts)
-
-
-def _rises(order: Ints) -> bool:
-    return bool((order[1:] > order[:-1]).all())

@@ -30,23 +30,23 @@ class Simulation(Collector):
     """Answers each round by running its randomizers on everyone."""
 
     _contacts: Contacts
+    _everyone: Bools
 
     is_simulated = True
 
     @classmethod
     def of(cls, protocol: LocalProtocol[Any], graph: Graph, job: Job) -> Self:
         """Get ready to run a protocol."""
-        in_roster_order = np.arange(graph.size, dtype=np.int32)
-        positions = graph.roster.positions if protocol.needs_hash_order else in_roster_order
-        return cls(
-            graph.roster, protocol.rounds, job, Contacts(graph, positions, range(graph.size))
-        )
+        size, in_order = graph.size, not protocol.needs_hash_order
+        positions = np.arange(size, dtype=np.int32) if in_order else graph.roster.positions
+        contacts = Contacts(graph, positions, range(size), in_order)
+        return cls(graph.roster, protocol.rounds, job, contacts, np.ones(size, dtype=bool))
 
     def answer(self, round: int, told: list[tuple[Randomizer, Any]]) -> tuple[Reports, Bools]:
         reports: Reports = {}
         for part, broadcast in told:
             reports |= part.simulate(self._contacts, broadcast, self.job)
-        return reports, np.broadcast_to(True, len(self.roster))
+        return reports, self._everyone
 
 
 def simulated(
