@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import numpy as np
 
-from hushgraph.arrays import Ints
-from hushgraph.kernels.compiling import kernel
+from hushgraph.arrays import Bytes, Ints
+from hushgraph.kernels.compiling import inlined_kernel, kernel
+from hushgraph.kernels.intrinsics import prefetch
 
 
 @kernel
 def count_by_tie(starts: Ints, members: Ints, counts: Ints, nodes: tuple[int, int]) -> None:
     """Add each triangle whose highest node is in the range to the counts of its three ties."""
-    tie_to = np.full(len(starts) - 1, -1, dtype=np.int32)
+    marked, closing = _scratch(starts)
+    tie_to = np.empty(len(marked), dtype=np.int32)
     for node in range(*nodes):
         for at in range(starts[node], starts[node + 1]):
-            for far in range(starts[members[at]], starts[members[at] + 1]):
-                closing = tie_to[members[far]]
-                if closing >= 0:
-                    counts[at] += 1
-                    counts[far] += 1
-                    counts[closing] += 1
-            tie_to[members[at]] = at
-        tie_to[members[starts[node] : starts[node + 1]]] = -1
+            found = _close(starts, members, at, marked, closing)
+            counts[at] += found
+            for index in range(found):
+                counts[closing[index]] += 1
+                counts[tie_to[members[closing[index]]]] += 1
+            marked[members[at]], tie_to[members[at]] = 1, at
+        _unmark(starts, members, node, marked)
 
 
 @kernel
@@ -29,30 +30,52 @@ def count_by_leader(
     starts: Ints, members: Ints, standing: Ints, led: Ints, nodes: tuple[int, int]
 ) -> None:
     """Add each such triangle to ``led``, at the least of its nodes' standings."""
-    marked = np.full(len(starts) - 1, -1, dtype=np.int32)
+    marked, closing = _scratch(starts)
     for node in range(*nodes):
         for at in range(starts[node], starts[node + 1]):
             leader = min(standing[node], standing[members[at]])
-            for far in range(starts[members[at]], starts[members[at] + 1]):
-                third = marked[members[far]]
-                if third >= 0:
-                    led[min(leader, third)] += 1
-            marked[members[at]] = standing[members[at]]
-        marked[members[starts[node] : starts[node + 1]]] = -1
+            for index in range(_close(starts, members, at, marked, closing)):
+                led[min(leader, standing[members[closing[index]]])] += 1
+            marked[members[at]] = 1
+        _unmark(starts, members, node, marked)
 
 
 @kernel
 def list_triangles(starts: Ints, members: Ints, count: int) -> Ints:
     """The three nodes of each of the ``count`` triangles."""
-    marked = np.zeros(len(starts) - 1, dtype=np.bool_)
+    marked, closing = _scratch(starts)
     found, filled = np.empty((count, 3), dtype=np.int32), 0
-    for node in range(len(starts) - 1):
+    for node in range(len(marked)):
         for at in range(starts[node], starts[node + 1]):
-            for far in range(starts[members[at]], starts[members[at] + 1]):
-                if marked[members[far]]:
-                    found[filled, 0], found[filled, 1] = node, members[at]
-                    found[filled, 2] = members[far]
-                    filled += 1
-            marked[members[at]] = True
-        marked[members[starts[node] : starts[node + 1]]] = False
+            for index in range(_close(starts, members, at, marked, closing)):
+                found[filled, 0], found[filled, 1] = node, members[at]
+                found[filled, 2] = members[closing[index]]
+                filled += 1
+            marked[members[at]] = 1
+        _unmark(starts, members, node, marked)
     return found
+
+
+@inlined_kernel
+def _scratch(starts: Ints) -> tuple[Bytes, Ints]:
+    return np.zeros(len(starts) - 1, dtype=np.uint8), np.empty(len(starts), dtype=np.int64)
+
+
+@inlined_kernel
+def _close(starts: Ints, members: Ints, at: int, marked: Bytes, closing: Ints) -> int:
+    """Put in ``closing`` the ties from the member ``at`` to marked nodes, and say how many."""
+    last = len(members) - 1
+    prefetch(starts, members[min(at + 16, last)])
+    prefetch(members, starts[members[min(at + 8, last)]])
+    found = np.uint64(0)
+    # No branch here, which would often be mispredicted. Unsigned indices need no check of sign.
+    for far in range(np.uint64(starts[members[at]]), np.uint64(starts[members[at] + 1])):
+        closing[found] = far
+        found += marked[np.uint32(members[far])]
+    return int(np.int64(found))
+
+
+@inlined_kernel
+def _unmark(starts: Ints, members: Ints, node: int, marked: Bytes) -> None:
+    for at in range(starts[node], starts[node + 1]):
+        marked[members[at]] = 0

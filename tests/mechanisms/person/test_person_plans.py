@@ -1,6 +1,8 @@
 """What is promised, paid and refused where a person is protected."""
 
+import gc
 import sqlite3
+import weakref
 from fractions import Fraction
 from functools import partial
 
@@ -9,7 +11,7 @@ import pytest
 from graphs import awkward_graphs, empty
 
 import hushgraph as hg
-from hushgraph.mechanisms.person import counts, cuts, degrees, summary, tables
+from hushgraph.mechanisms.person import capped, counts, cuts, degrees, summary, tables
 from hushgraph.mechanisms.person.capped import TOLERANCE
 
 GRAPH = hg.lookalike(400, 8, 0.3)
@@ -82,6 +84,20 @@ def test_no_row_of_a_table_and_no_list_of_cuts_spends_more_than_epsilon(monkeypa
     assert [row + sum(climbs) for row in rows] == pytest.approx([2] * 3, rel=1e-3)
     answers = hg.answer_cuts(GRAPH, [range(50), range(20, 90)], epsilon=2, protect="person")
     assert sum(map(loss, answers)) + climbs[-1] == pytest.approx(2, rel=1e-3)
+
+
+@pytest.mark.parametrize("function", [hg.triangles, hg.transitivity, hg.summary])
+def test_the_check_of_memory_and_the_run_share_one_count_of_triangles(function, monkeypatch):
+    made, original = [], capped.CappedTriangles
+
+    def make(graph):
+        made.append(weakref.ref(triangles := original(graph)))
+        return triangles
+
+    monkeypatch.setattr(capped, "CappedTriangles", make)
+    function(GRAPH, epsilon=1, protect="person")
+    gc.collect()
+    assert [held() for held in made] == [None]
 
 
 def test_cuts_spend_delta_only_where_it_helps(ledger):

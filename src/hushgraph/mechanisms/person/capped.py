@@ -20,6 +20,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -171,6 +172,17 @@ class CappedTriangles(CappedCount):
         pairs = np.pad(rows[both][outside > 0], ((0, 0), (0, 1)), constant_values=spare)
         weights = np.append(outside[outside > 0], np.ones(len(triples), dtype=np.int64))
         return np.vstack([pairs, triples]), weights
+
+
+_AWAITING_RUN: WeakKeyDictionary[Graph, CappedTriangles] = WeakKeyDictionary()
+
+
+def triangles_of(graph: Graph, *, keep: bool = False) -> CappedTriangles:
+    """A graph's triangles. The check of memory says ``keep``, so the run need not count again."""
+    triangles = _AWAITING_RUN.pop(graph, None) or CappedTriangles(graph)
+    if keep:
+        _AWAITING_RUN[graph] = triangles
+    return triangles
 
 
 def _triangles_by_tie(lists: Adjacency) -> Ints:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount, CappedTies, CappedTriangles
+from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount, CappedTies, triangles_of
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.noise import GridNoise
 from hushgraph.privacy.jobs import Job
@@ -52,7 +52,7 @@ def capped_triangles(
     As in `capped_edges`. Someone with ``max_degree`` ties is in one triangle at most for each two
     of them, and that is then the cap.
     """
-    triangles = CappedTriangles(graph)
+    triangles = triangles_of(graph)
     if (degree := public_cap(graph.public_size, epsilon, max_degree)) is not None:
         cap = math.comb(degree, 2)
     else:

@@ -13,8 +13,7 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.errors import check_whole
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.triangles import count_triangles
-from hushgraph.mechanisms.person.capped import CappedTies, CappedTriangles
+from hushgraph.mechanisms.person.capped import CappedTies, CappedTriangles, triangles_of
 from hushgraph.mechanisms.person.climb import lowest_solved
 from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
 from hushgraph.mechanisms.person.cuts import capped_cuts, cut_noise
@@ -125,9 +124,9 @@ def _unit(request: Request) -> Unit:
 
 def _most_listed(graph: Graph, epsilon: Fraction, max_degree: int | None) -> int:
     """A bound on the triangles among people over a cap, who are many if the cap is low."""
-    if (total := count_triangles(graph.size, graph.low, graph.high)) <= _FEW_TRIANGLES:
-        return total
-    triangles, climb = CappedTriangles(graph), epsilon * _LEAST_CLIMB_SHARE
+    triangles, climb = triangles_of(graph, keep=True), epsilon * _LEAST_CLIMB_SHARE
+    if triangles.total <= _FEW_TRIANGLES:
+        return triangles.total
     cap = math.comb(max_degree, 2) if max_degree else lowest_solved(triangles, climb)
     over = triangles.loads[triangles.loads > cap]
     return min(int(over.sum()) // 3, math.comb(len(over), 3))
