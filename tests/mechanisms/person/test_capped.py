@@ -8,6 +8,7 @@ from people import all_graphs, plain_capped, ties_of, triangles_of, widest_move
 from hushgraph import lookalike
 from hushgraph.mechanisms.person.capped import TOLERANCE, CappedTies, CappedTriangles
 from hushgraph.mechanisms.person.degrees import count_stars, count_tails, star_sensitivity
+from hushgraph.privacy.randomness import KeyedFunction
 
 GRAPHS = {
     "skewed": lookalike(150, 8, 0.4),
@@ -85,6 +86,16 @@ def test_the_tails_and_the_stars_keep_their_sensitivities_where_changes_can_spre
         widest = max(widest, np.abs(tails[0] - tails[1]).sum() / cap)
         assert abs(stars[0] - stars[1]) <= star_sensitivity(cap, 2)
     assert 1.5 < widest <= 2
+
+
+@pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
+def test_the_tails_are_those_of_one_pass_over_all_ties_in_the_public_order(graph):
+    order = np.argsort(KeyedFunction(bytes(32))(graph.low.astype(np.int64) << 32 | graph.high))
+    for cap in (1, 5, 14, 999):
+        kept = np.zeros(graph.size, dtype=int)
+        for ends in np.column_stack([graph.low, graph.high])[order]:
+            kept[ends] += kept[ends].max() < cap
+        assert count_tails(graph, cap).tolist() == [(kept > d).sum() for d in range(cap)]
 
 
 def test_people_without_ties_have_no_part_in_a_count():

@@ -23,11 +23,11 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bounded_degrees import bounded_degrees
-from hushgraph.mechanisms.degrees.central import fit_tails
 from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.counts import cap_note
 from hushgraph.mechanisms.person.noise import GridNoise
+from hushgraph.mechanisms.person.smoothing import smooth_tails
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import KeyedFunction
 from hushgraph.privacy.samplers import DiscreteLaplace
@@ -35,7 +35,7 @@ from hushgraph.results.distribution import DegreeDistribution
 from hushgraph.results.estimate import Estimate
 
 _STARS_CLIMB_SHARE, _STARS_HEADROOM = Fraction(3, 10), 2
-_DISTRIBUTION_CLIMB_SHARE, _DISTRIBUTION_HEADROOM = Fraction(3, 20), Fraction(3, 2)
+_DISTRIBUTION_CLIMB_SHARE, _DISTRIBUTION_HEADROOM = Fraction(3, 20), Fraction(7, 4)
 _PUBLIC_KEY = bytes(32)
 
 
@@ -109,7 +109,7 @@ def capped_distribution(
     noise = DiscreteLaplace(2 * max(cap, 1) / epsilon)
     noisy = (count_tails(graph, cap) + noise.sample(cap, job.noise)).astype(np.float64)
     return DegreeDistribution.rounded(
-        fit_tails(noisy, size, math.sqrt(noise.variance)),
+        smooth_tails(noisy, size, math.sqrt(noise.variance)),
         job.privacy,
         np.hstack([size, noisy, 0]),
         np.hstack([0, np.full(cap, noise.variance), 0]),
@@ -126,7 +126,11 @@ def count_tails(graph: Graph, cap: int) -> Ints:
     Ties go in a fixed, scrambled order of all pairs. In the roster's order, hubs that are listed
     first would fill up on each other, and leave more of their other contacts without any tie.
     """
-    pairs = graph.low.astype(np.int64) << 32 | graph.high
-    order = np.argsort(KeyedFunction(_PUBLIC_KEY)(pairs), kind="stable")
-    degrees = bounded_degrees(graph.size, graph.low[order], graph.high[order], cap)
+    # Someone who is not over the cap always has room, so the order matters only for the others.
+    over = graph.degrees > cap
+    contested = np.flatnonzero(over[graph.low] | over[graph.high])
+    low, high = graph.low[contested], graph.high[contested]
+    order = np.argsort(KeyedFunction(_PUBLIC_KEY)(low.astype(np.int64) << 32 | high), kind="stable")
+    degrees = graph.degrees - np.bincount(np.append(low, high), minlength=graph.size)
+    degrees += bounded_degrees(graph.size, low[order], high[order], cap)
     return (graph.size - np.cumsum(np.bincount(degrees, minlength=cap + 1)))[:-1]
