@@ -20,7 +20,7 @@ from hushgraph.cli.options import (
 )
 from hushgraph.cli.output import JsonFlag, print_estimate, print_fields, print_json
 from hushgraph.cli.summary import CsvFile, ModelOption, check_csv, write_csv
-from hushgraph.cli.tables import print_table
+from hushgraph.cli.tables import print_columns
 from hushgraph.errors import InputError
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic, listed, statistic_name
 
@@ -128,6 +128,7 @@ def show_result(name: str, result: "Estimate | Tabular", out: Path | None, as_js
         print_json({"statistic": name, **where, **result.to_dict()})
         return
     if not out:
-        print_table(result.rows(), {"node": ""})
+        columns = [(key.replace("_", " "), values) for key, values in result.columns().items()]
+        print_columns(columns, ["" if key == "node" else None for key, _ in columns])
         print()
     print_fields({**where, **result.facts(), "privacy": result.privacy})
