@@ -4,6 +4,7 @@ import math
 import subprocess
 import sys
 import time
+from functools import partial
 
 import igraph
 import numpy as np
@@ -56,12 +57,20 @@ def counts() -> list[dict]:
 
 
 def others() -> list[dict]:
-    names = ("stars", "transitivity", "degree_distribution")
-    return [
-        {"graph": graph}
-        | {name: np.median(errors(real_graph(graph), name, 200)[0]) for name in names}
-        for graph in REAL_GRAPHS
-    ]
+    rows = []
+    for name in REAL_GRAPHS:
+        graph = real_graph(name)
+        distances = errors(graph, "degree_distribution", 300)[0]
+        rows.append(
+            {"graph": name}
+            | {
+                count: np.median(errors(graph, count, 200)[0])
+                for count in ("stars", "transitivity")
+            }
+            | {"degree_distribution": np.median(distances), "95%": np.percentile(distances, 95)}
+            | {"runs over 0.1": np.mean(distances > 0.1)}
+        )
+    return rows
 
 
 def table_error(graph: hg.Graph, count: int, trials: int) -> float | None:
@@ -112,6 +121,18 @@ def speed() -> list[dict]:
     return rows
 
 
+def low_bounds() -> list[dict]:
+    """The seconds for triangles under a `max_degree` that many people exceed."""
+    rows = []
+    for name in REAL_GRAPHS:
+        count = partial(hg.triangles, real_graph(name), **OPTIONS)
+        times = {
+            bound: cpu_seconds(partial(count, max_degree=bound), 1)[0] for bound in (5, 20, 50)
+        }
+        rows.append({"graph": name} | {f"at {bound}": f"{times[bound]:.1f}" for bound in times})
+    return rows
+
+
 def scale() -> list[dict]:
     """A new process for each count. Its peak includes making the graph."""
     rows = []
@@ -134,7 +155,7 @@ print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10)
 
 if __name__ == "__main__":
     with threads(1):
-        for table in (counts, others, sizes, speed, scale):
+        for table in (counts, others, sizes, speed, low_bounds, scale):
             if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 print(f"\n{table.__name__}")
                 rows = table()
