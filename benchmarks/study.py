@@ -116,9 +116,8 @@ def _in_process(folder: Path) -> tuple[float, float]:
     plan = TwoRoundParameters(size, Fraction(1))
     numbers = np.frombuffer(b"".join(second), "<i8").reshape(size, 2)
     counts, loads = numbers[:, 0].copy().view("<f8"), numbers[:, 1]
-    value, variance = two_rounds.estimate_triangles(
-        plan, counts, loads, NoisyGraph.from_rows(first)
-    )
+    noisy, everyone = NoisyGraph.from_rows(first), np.ones(size, dtype=bool)
+    value, variance = two_rounds.estimate_triangles(plan, counts, loads, noisy, everyone, everyone)
     return value, np.sqrt(variance)
 
 
