@@ -209,7 +209,7 @@ def measure(size: int, words: list[str]) -> Iterator[tuple[str, str]]:
         for feature, ours, exact, command in features(folder):
             if words and not any(word in feature for word in words):
                 continue
-            seconds = least_seconds(ours, 1)
+            seconds = least_seconds(ours, 2 if size < 1000 else 0.4)  # the first may load modules
             ratio = f" ({figure(seconds / exact_seconds(exact), 2)}×)" if size >= 1000 else ""
             run = partial(python, "-m", "hushgraph", *command.split(), folder=folder)
             cells = f"{figure(1e3 * seconds, 3)}{ratio} | {least_seconds(run, 0.5):.2f}"
