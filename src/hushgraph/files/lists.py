@@ -15,6 +15,8 @@ _COMMA = "\x1e"
 _ADDRESS = r"""[^\s<>()[\]{}"'|:,;@][^\s<>()[\]{}"|:,;@]{0,200}+@[^\s<>()[\]{}"'|:,;@]++"""
 _QUOTED_NAME = re.compile(r'(^|")(?:[^"\\]|\\.){0,300}+"(?=\s*<)')
 _ENCLOSED = re.compile(rf"""[<([]['"]?(?:(?i:mailto|smtp):)?({_ADDRESS})['"]?[>)\]]""")
+_USUAL = re.compile(rf'[^<(["]*+<({_ADDRESS})>')
+_NAME_AND_BRACKET = re.compile(r'\s*[^\s<@"][^<@"]*<')
 _BARE = re.compile(rf"""(?<![^\s<>()[\]{{}}"'|:,;]){_ADDRESS}""")
 _FILLER = re.compile(r"(?i)\([^()@]*\)|\b(mailto|smtp):|\band\b|^c\(|^[^@:]*+:\s|\W")
 
@@ -67,18 +69,18 @@ def split_cells(
     rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
 
     in_list = np.repeat(to_numpy(addressed.cast("uint8").combine_chunks()) > 0, counts)
-    quotes = np.array([re.sub(r"\\.", "", piece).count('"') % 2 for piece in pieces], bool)
+    quotes = np.array(['"' in x and re.sub(r"\\.", "", x).count('"') % 2 for x in pieces], bool)
     in_quotes = np.logical_xor.accumulate(quotes[codes] & in_list)
     for row in np.flatnonzero(in_quotes[np.cumsum(counts) - 1])[:1].tolist():
         raise InputError(f"A quote in the addresses on {table.place(start + row)} is not closed.")
     keep = np.flatnonzero(~(in_quotes | (_are_surnames(pieces, codes) & in_list)))
     rows, codes = rows[keep], codes[keep]
 
-    named: list[list[str]] = [[] for _ in pieces]
+    named: list[Sequence[str]] = [()] * len(pieces)
     for code in np.flatnonzero(np.bincount(codes)).tolist():
         piece = pieces[code].strip()
         is_plain = piece in whole or not (addresses and "@" in piece and odd.search(piece))
-        named[code] = list(filter(None, [piece] if is_plain else _addresses_in(piece)))
+        named[code] = (piece,) * bool(piece) if is_plain else tuple(_addresses_in(piece))
     labels, members = encode(label for labels in named for label in labels)
     sizes = np.array(list(map(len, named)))
     places, counts = (np.cumsum(sizes) - sizes)[codes], sizes[codes]
@@ -89,12 +91,16 @@ def split_cells(
 def _are_surnames(pieces: Sequence[str], codes: Ints) -> Bools:
     """Which pieces are the first part of a name, as in `Fox, R <fox@example.org>`?"""
     before = np.array([piece.endswith(_COMMA) and "@" not in piece for piece in pieces])
-    after = np.array([re.match(r'\s*[^\s<@"][^<@"]*<', piece) is not None for piece in pieces])
+    if not before.any():
+        return np.zeros(len(codes), bool)
+    after = np.array([_NAME_AND_BRACKET.match(piece) is not None for piece in pieces])
     return np.append(before[codes[:-1]] & after[codes[1:]], False)
 
 
 def _addresses_in(piece: str) -> list[str]:
     """The addresses in a piece of a list. What is not understood stays whole, to be refused."""
+    if usual := _USUAL.fullmatch(piece):  # what the rest would give, several times as fast
+        return [usual[1]]
     text = _QUOTED_NAME.sub("", piece)
     *named, rest = _ENCLOSED.split(re.sub(r"\([^()<]*\)(?=[^<]{0,200}<)", "", text))
     found = named[1::2] + _BARE.findall(rest)
