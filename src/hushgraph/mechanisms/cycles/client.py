@@ -72,7 +72,11 @@ class CycleCounts(Randomizer):
         return 8 * self.size * row_words(self.size)
 
     def decode_broadcast(self, content: bytes, position: int) -> Words:
-        return np.frombuffer(content, np.uint64).reshape(self.size, -1).copy()
+        rows = np.frombuffer(content, np.uint64).reshape(self.size, -1).copy()
+        # With a node's own bit set, 2¹⁶ shared bits would overflow a counter of `PathSums`.
+        nodes = np.arange(self.size, dtype=np.uint64)
+        rows[nodes, nodes >> 6] &= ~(np.uint64(1) << (nodes & 63))
+        return rows
 
 
 def statistic_and_bound(

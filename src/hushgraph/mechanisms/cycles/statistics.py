@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from hushgraph.graph.model import Graph
+from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.kernels.four_cycles import count_four_cycles
 from hushgraph.mechanisms.cycles.client import FULL_REACH_NODES
 from hushgraph.mechanisms.cycles.server import one_round_cycles, two_round_cycles
 from hushgraph.mechanisms.local.pair_bits import require_room_for_pairs
-from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.local.simulation import checked_rounds, second_round_bytes, simulated
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
 from hushgraph.mechanisms.smooth_counts import release_count
@@ -128,7 +131,8 @@ def _plan_local(request: Request, rounds: int | None = None) -> Plan[Estimate]:
     require_room_for_pairs(
         "A local count of 4-cycles", request.size, copies, "Use the central model."
     )
-    return simulated(protocol)
+    pairs, scratch = copies * matrix_bytes(request.size), math.inf if in_two else 0
+    return simulated(protocol, memory=partial(second_round_bytes, pairs, scratch))
 
 
 FOUR_CYCLES = Statistic(

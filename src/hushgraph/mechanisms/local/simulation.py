@@ -21,8 +21,11 @@ from hushgraph.mechanisms.local.protocol import (
 from hushgraph.mechanisms.plans import Plan, counting_bytes
 from hushgraph.privacy.guarantee import Model
 from hushgraph.privacy.jobs import Job
+from hushgraph.system.workers import thread_count
 
 Result = TypeVar("Result")
+
+_BYTES_A_NODE, _SCRATCH_A_NODE = 270, 1400
 
 
 @dataclass
@@ -53,7 +56,7 @@ def simulated(
     protocol: LocalProtocol[Result], model: Model = Model.LOCAL, **fields: Any
 ) -> Plan[Result]:
     """The plan of running a protocol here. A trusted holder may run one too."""
-    fields.setdefault("memory", partial(counting_bytes, a_node=270))
+    fields.setdefault("memory", partial(counting_bytes, a_node=_BYTES_A_NODE))
     return Plan(
         protocol.cost,
         lambda graph, job: protocol.collect(Simulation.of(protocol, graph, job)),
@@ -61,6 +64,12 @@ def simulated(
         traffic=protocol.traffic if model is Model.LOCAL else None,
         **fields,
     )
+
+
+def second_round_bytes(pair_bytes: float, most_a_thread: float, graph: Graph) -> float:
+    """The memory of a protocol that reads the pair bits again, in scratch space on each thread."""
+    scratch = thread_count() * min(_SCRATCH_A_NODE * graph.size, most_a_thread)
+    return counting_bytes(graph, _BYTES_A_NODE) + pair_bytes + scratch
 
 
 def checked_rounds(rounds: int | None, usual: int) -> int:

@@ -13,17 +13,17 @@ from hushgraph.mechanisms.degrees.statistics import (
     plan_central_stars,
     plan_local_stars,
 )
-from hushgraph.mechanisms.local.simulation import simulated
 from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, compose
 from hushgraph.mechanisms.releasing import Budget, Planners, release
 from hushgraph.mechanisms.statistic import Statistic, with_shared_help
 from hushgraph.mechanisms.summary.server import TRIANGLES_SHARE, local_summary
+from hushgraph.mechanisms.triangles.client import TwoRoundParameters
 from hushgraph.mechanisms.triangles.statistics import (
     TRIANGLES,
     exact_triangles,
     plan_local_triangles,
-    two_round_parameters,
+    plan_two_rounds,
 )
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.randomness import InsecureSeed
@@ -171,7 +171,7 @@ def _plan_central_summary(request: Request) -> Plan[Summary]:
 
 def _plan_local_summary(request: Request, max_download: int | None = None) -> Plan[Summary]:
     epsilon = request.epsilon * TRIANGLES_SHARE
-    return simulated(local_summary(two_round_parameters(request.size, epsilon, max_download)))
+    return plan_two_rounds(local_summary, TwoRoundParameters(request.size, epsilon, max_download))
 
 
 TRANSITIVITY = Statistic(

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
+from hushgraph.kernels.bitmatrix import matrix_bytes
 from hushgraph.kernels.triangles import count_triangles, most_common_neighbours
 from hushgraph.mechanisms.local.pair_bits import require_room_for_pairs
-from hushgraph.mechanisms.local.simulation import checked_rounds, simulated
+from hushgraph.mechanisms.local.protocol import LocalProtocol
+from hushgraph.mechanisms.local.simulation import checked_rounds, second_round_bytes, simulated
 from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
@@ -31,6 +35,10 @@ from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.privacy.units import PERSON, TIE, Protect
 from hushgraph.results.estimate import Estimate
 from hushgraph.system.cluster import Cluster
+
+Result = TypeVar("Result")
+
+_SCRATCH_A_THREAD = 10 << 20
 
 
 @with_shared_help
@@ -129,7 +137,7 @@ def plan_local_triangles(
     size, epsilon = request.size, request.epsilon
     usual = 2 if max_download is not None else default_rounds(size, epsilon)
     if checked_rounds(rounds, usual) == 2:
-        return simulated(two_round_triangles(two_round_parameters(size, epsilon, max_download)))
+        return plan_two_rounds(two_round_triangles, TwoRoundParameters(size, epsilon, max_download))
     if max_download is not None:
         raise InputError("max_download applies to two local rounds only. Leave it out.")
     if not request.on_cluster:
@@ -138,14 +146,16 @@ def plan_local_triangles(
     return simulated(one_round_triangles(size, epsilon))
 
 
-def two_round_parameters(
-    size: int, epsilon: Fraction, max_download: int | None
-) -> TwoRoundParameters:
-    """The parameters of a simulation, which holds the bits as reported and again as full rows."""
-    parameters = TwoRoundParameters(size, epsilon, max_download)
-    if parameters.has_tight_bounds:
-        require_room_for_pairs("Two rounds", size, 3.3, "Free some memory.")
-    return parameters
+def plan_two_rounds(
+    protocol_of: Callable[[TwoRoundParameters], LocalProtocol[Result]],
+    parameters: TwoRoundParameters,
+) -> Plan[Result]:
+    """Plan a simulation, which may hold the bits as reported and again as full rows."""
+    copies = 3.3 * parameters.has_tight_bounds
+    if copies:
+        require_room_for_pairs("Two rounds", parameters.size, copies, "Free some memory.")
+    memory = partial(second_round_bytes, copies * matrix_bytes(parameters.size), _SCRATCH_A_THREAD)
+    return simulated(protocol_of(parameters), memory=memory)
 
 
 def exact_triangles(graph: Graph) -> int:
