@@ -30,6 +30,7 @@ from hushgraph.results.releases.sets import Groups, partition
 
 _BYTES_A_NODE, _BYTES_A_TIE, _BYTES_A_CELL = 300, 130, 120
 _WORKING_BYTES = 2 << 20
+_GRID_BYTES_A_TIE, _MOST_GRID_BYTES = 12_000, 16 << 20  # for fitting the degrees and the weights
 # With fewer people than this over ε, their degrees are mostly noise.
 _PEOPLE_NEEDED = 1000
 
@@ -160,7 +161,8 @@ def _plan(
     def memory(graph: Graph) -> float:
         ties = most_drawn_ties(graph, request.epsilon, unit.protect)
         drawing = _BYTES_A_NODE * graph.size + _BYTES_A_TIE * ties + _BYTES_A_CELL * count**2
-        return _WORKING_BYTES + max(drawing, counting.memory(graph) if counting else 0)
+        grids = min(_GRID_BYTES_A_TIE * graph.edge_count, _MOST_GRID_BYTES)
+        return _WORKING_BYTES + grids + max(drawing, counting.memory(graph) if counting else 0)
 
     def trial(stand_in: Graph, job: Job) -> None:
         """With so little noise there are surely ties to draw, and every kernel runs."""
