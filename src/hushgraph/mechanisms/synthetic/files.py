@@ -142,8 +142,10 @@ def _write_ties(graph: Drawn, file: IO[bytes], labels: list[str], line: str) -> 
         part = slice(start, start + _TIES_AT_ONCE)
         ends = [map(labels.__getitem__, side[part].tolist()) for side in graph.ties[1:]]
         numbers = range(start, part.stop)
-        weights = numbers if graph.weights is None else graph.weights[part].tolist()
-        _write(file, map(line.format, *ends, map("{:.12g}".format, weights), numbers))
+        weights: Iterable[object] = numbers
+        if graph.weights is not None:
+            weights = map("{:.12g}".format, graph.weights[part].tolist())
+        _write(file, map(line.format, *ends, weights, numbers))
 
 
 def _write(file: IO[bytes], texts: Iterable[str]) -> None:
