@@ -160,9 +160,11 @@ def test_no_word_breaks_on_a_phone(browser, directed):
 @pytest.mark.parametrize("max_weight", [None, 0.01, 1e6])
 def test_the_page_holds_no_impossible_number_and_the_json_the_unbiased_ones(max_weight):
     graph, groups = hg.as_graph([(0, 1)], nodes=range(60)), {n: f"G{n % 10}" for n in range(60)}
-    made = hg.report(graph, groups, epsilon=1, max_weight=max_weight, title="T")
+    made = hg.report(
+        graph, groups, epsilon=1, max_weight=max_weight, insecure_seed=hg.InsecureSeed(0)
+    )
     text = re.sub(r"(?s)<head>.*</head>|<[^>]*>", " ", made.html()).replace(made.about.date, "")
-    assert not re.search(r"[-−]\d|\bnan\b", text)
+    assert not re.search(r"(?<!\de)[-−]\d|\bnan\b", text)
     assert np.min(made.to_dict()["table"]["values"]) < 0
     assert made.figures["transitivity",].mostly_noise
     for figure in made.figures.values():

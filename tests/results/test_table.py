@@ -39,7 +39,7 @@ def test_all_the_half_widths_at_once_are_those_of_each_cell(directed, options):
     groups = {node: min(node % 7, 2) for node in range(90)}
     ties = np.random.default_rng(0).integers(90, size=(600, 2))
     graph = hg.as_graph(ties, nodes=groups, directed=directed)
-    counts = hg.group_table(graph, groups, epsilon=8, **options)
+    counts = hg.group_table(graph, groups, epsilon=8, insecure_seed=hg.InsecureSeed(0), **options)
     for table in (counts, counts.per_person(), counts.over_expected()):
         margins = [cell.margin(0.99) for *_, cell in table.cells()]
         assert table.half_widths(0.99)[table.places()] == pytest.approx(margins)

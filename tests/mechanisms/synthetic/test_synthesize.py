@@ -165,7 +165,7 @@ def test_a_sample_is_free_and_is_another_graph_on_the_same_nodes():
     ledger = SimpleNamespace(spend=lambda *spend: spends.append(spend))
     made = synthesize(groups=GROUPS, max_weight=5, ledger=ledger)
     other = made.sample()
-    assert spends == [("synthetic graph", 1, 0)]
+    assert spends == [("synthetic graph, NOT PRIVATE: drawn from a seed", 1, 0)]
     assert (other.nodes, other.groups, other.privacy) == (made.nodes, made.groups, made.privacy)
     assert other.figures["triangles"].measured == made.figures["triangles"].measured
     assert made.to_scipy().multiply(other.to_scipy()).nnz < 0.5 * made.to_scipy().nnz

@@ -197,8 +197,10 @@ def _noisy_sums(
     places = np.minimum(first, second) * side + np.maximum(first, second)
     sums = summed(side * side, places, steps).reshape(side, side)[:-1, :-1]
     upper = np.triu_indices(side - 1)
-    sums[upper] = sums.T[upper] = sums[upper] + noise.sample(len(upper[0]), job.noise)
-    return sums
+    noisy = sums[upper] + noise.sample(len(upper[0]), job.noise)
+    mirrored = np.empty(sums.shape, noisy.dtype)
+    mirrored[upper] = mirrored.T[upper] = noisy
+    return mirrored
 
 
 def _reciprocity(parts: Partition, noise: DiscreteLaplace, graph: Graph, job: Job) -> Estimate:
