@@ -61,3 +61,9 @@ def test_a_guarantee_says_when_the_lengths_of_lists_are_public(tmp_path):
     ):
         assert str(made.privacy).endswith("number of recipients is public")
     assert "recipients" not in str(hg.edges(hg.read_graph(path, nodes="public"), epsilon=1))
+
+
+def test_a_paid_table_with_an_unknown_ratio_still_prints_its_joint_intervals(run):
+    shown = run("table", "--protect", "person", "--scale", "over-expected", "--joint", "--csv")
+    assert shown.code == 0
+    assert [row[2] == "" for row in csv.reader(io.StringIO(shown.out))][1:] == [True, False, False]

@@ -57,6 +57,8 @@ def show_table(
     counts: "GroupTable", style: Style, joint: bool, scale: str = "count", matrix: bool = False
 ) -> None:
     """Show each cell with its interval, or a square matrix; and then the guarantee."""
+    if joint and not (counts.std_errors >= 0).all():  # only a biased release has unknown errors
+        raise InputError(f"These answers have no intervals. {counts.note}")
     table = scaled(counts, scale)
     columns = _square(table) if matrix else _cells(table, joint)
     if style == "json":
@@ -82,8 +84,6 @@ def show_table(
 def _cells(table: "GroupTable", joint: bool) -> Columns:
     import numpy as np
 
-    if joint and table.note and np.isnan(table.std_errors).any() and table.caps is None:
-        raise InputError(f"These answers have no intervals. {table.note}")
     places, names = table.places(), np.array(list(map(str, table.groups)), dtype=object)
     values = table.values[places]
     margins = table.half_widths(1 - 0.05 / (len(values) if joint else 1))[places]
