@@ -132,7 +132,7 @@ def assemble(
         "off_roster": int(np.count_nonzero(unknown)),
         "repeats": len(first) - len(low),
     }
-    directions = merge_arcs(len(roster), first, second, weights)[2] if options.directed else None
+    directions = merge_arcs(len(roster), first, second, weights) if options.directed else None
     if options.min_weight is not None:
         heavy = (np.ones(len(low)) if sums is None else sums) >= options.min_weight
         if directions is not None:

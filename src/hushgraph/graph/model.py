@@ -125,17 +125,15 @@ def merge_pairs(
     return low, high, None if weights is None or (weights == 1).all() else weights
 
 
-def merge_arcs(
-    size: int, first: Ints, second: Ints, weights: Floats | None = None
-) -> tuple[Ints, Ints, Floats]:
-    """Sort arcs into distinct ties, with the summed weight each way, as `Graph.directions` has."""
+def merge_arcs(size: int, first: Ints, second: Ints, weights: Floats | None = None) -> Floats:
+    """The `Graph.directions` of the ties that `merge_pairs` makes of the same arcs."""
     ends = 2 * np.maximum(first, second) + (first > second)
     low, ends, sums = merge_pairs(2 * size, np.minimum(first, second), ends, weights)
     starts = _run_starts(low.astype(np.int64) * size + ends // 2)
     ties = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(low)))
     directions = np.full((2, len(starts)), np.nan)
     directions[ends % 2, ties] = 1 if sums is None else np.nan_to_num(sums)
-    return low[starts], ends[starts] // 2, directions
+    return directions
 
 
 def _count_runs(keys: Ints) -> tuple[Ints, Floats | None]:

@@ -124,7 +124,8 @@ class Report(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """The unbiased measurements and the page's figures, for JSON and for ``previous``."""
         parts = {name: part.to_dict() for name, part in {**self.network, **self.parts}.items()}
-        summary = {"summary": parts | self._parts_privacy()} if parts else {}
+        if parts:
+            parts |= next(iter(self.parts.values())).privacy.to_dict()
         shares = [
             {"group": plain_label(group), "value": share.value, "interval": share.interval()}
             for group, share in self.outside_shares().items()
@@ -137,15 +138,12 @@ class Report(Displayed):
             **self.record(),
             "merged": list(map(plain_label, self.merged)),
             "table": self.table.to_dict(),
-            **summary,
+            **({"summary": parts} if parts else {}),
             "outside_shares": shares,
             **({"changes": changes} if self.earlier else {}),
             "split": self.split,
             **self.privacy.to_dict(),
         }
-
-    def _parts_privacy(self) -> dict[str, Any]:
-        return dict(next(iter(self.parts.values())).privacy.to_dict())
 
     @property
     def _sizes(self) -> Ints:

@@ -111,10 +111,7 @@ class GroupTable(Tabular):
     @cached_property
     def pairs(self) -> Floats:
         """The number of ties that each cell has room for."""
-        sizes = self._known_sizes()
-        pairs = np.outer(sizes, sizes)
-        np.fill_diagonal(pairs, sizes * (sizes - 1) / (1 if self.directed else 2))
-        return pairs
+        return pairs_in_cells(self._known_sizes(), self.directed)
 
     @cached_property
     def most(self) -> Floats:
@@ -227,6 +224,13 @@ class ScaledTable(GroupTable):
     def measure(self) -> str:
         """What the values count."""
         return self.label
+
+
+def pairs_in_cells(sizes: Floats, directed: bool) -> Floats:
+    """The pairs of people in each cell of a table, for groups of those sizes."""
+    pairs = np.outer(sizes, sizes)
+    np.fill_diagonal(pairs, sizes * (sizes - 1) / (1 if directed else 2))
+    return pairs
 
 
 def _total_width(rest: Estimate, noisiest: Estimate, times: float, level: float) -> float:

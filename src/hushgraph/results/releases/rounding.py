@@ -17,6 +17,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats
 from hushgraph.results.releases.base import Answer, Cells
+from hushgraph.results.table import pairs_in_cells
 
 
 def rounded_answer(answer: Answer, pairs: float, step: float) -> Answer:
@@ -28,8 +29,7 @@ def rounded_answer(answer: Answer, pairs: float, step: float) -> Answer:
 
 def rounded_cells(cells: Cells, sizes: Floats, step: float, directed: bool = False) -> Cells:
     """Widen the errors of a table of groups of those sizes."""
-    pairs = np.outer(sizes, sizes)
-    np.fill_diagonal(pairs, sizes * (sizes - 1) / (1 if directed else 2))
+    pairs = pairs_in_cells(sizes, directed)
     more, width = _deviation(cells.values, pairs, step), cells.half_width
     errors = np.hypot(cells.std_errors, more)
     return Cells(cells.values, errors, partial(_cell_width, width, more) if width else None)
