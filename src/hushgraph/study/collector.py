@@ -15,7 +15,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hushgraph.errors import InputError
 from hushgraph.privacy.randomness import Randomness
@@ -39,7 +39,7 @@ class Collector:
         self._folder, self._store = folder, store
         self._protocol = wire_for(store.terms)
         self._terms = store.terms.to_dict()
-        self._waiting: list[tuple[Upload, asyncio.Future[Refusal | None]]] = []
+        self._waiting: dict[asyncio.Future[Refusal | None], Upload] = {}
         self._names = encode_labels(store.form.names)
         self._page = Page.of(store.terms, store.form, collector_url="./")
         self._broadcasts: dict[int, Callable[[int], bytes]] = {}
@@ -117,15 +117,16 @@ class Collector:
         if not self._waiting:
             loop.call_soon(self._commit)
         stored: asyncio.Future[Refusal | None] = loop.create_future()
-        self._waiting.append((Upload(round, position, body), stored))
-        if refusal := await asyncio.shield(stored):
+        self._waiting[stored] = Upload(round, position, body)
+        if refusal := await stored:
             raise refusal
         return Response(status_code=204)
 
     def _commit(self) -> None:
         """Store together the reports that arrived together, since the wait for the disk is long."""
-        uploads, futures = zip(*self._waiting, strict=True)
-        self._waiting = []
+        waiting, self._waiting = self._waiting, {}
+        futures = [future for future in waiting if not future.cancelled()]
+        uploads = [waiting[future] for future in futures]
         try:
             for future, refusal in zip(futures, self._store.accept(uploads), strict=True):
                 future.set_result(refusal)
@@ -173,6 +174,11 @@ class _HostedPage(CORSMiddleware):
     def __init__(self, app: ASGIApp, store: Store) -> None:
         super().__init__(app, allow_methods=["GET", "PUT"], allow_headers=["Authorization"])
         self._store = store
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Replies are not cached, so one to an app needs no Vary header, which is slow to add.
+        is_browser = any(name == b"origin" for name, _ in scope.get("headers", ()))
+        await (super().__call__ if is_browser else self.app)(scope, receive, send)
 
     def is_allowed_origin(self, origin: str) -> bool:
         url = self._store.page_url()

@@ -152,10 +152,13 @@ class Store:
     def accept(self, uploads: Sequence[Upload]) -> list[Refusal | None]:
         """Put reports on disk in one commit, and say of each why not."""
         with transaction(self._database):
-            self._close_if_due()
-            round = self.open_round()
-            refusals = [self._add(upload, round) for upload in uploads]
-            self._close_if_due()
+            last = self._close_if_due(self.rounds()[-1])
+            changes = self._database.total_changes
+            refusals = [self._add(upload, last) for upload in uploads]
+            received = last.received + self._database.total_changes - changes
+            query = "UPDATE rounds SET received = ? WHERE round = ?"
+            self._database.execute(query, (received, last.round))
+            self._close_if_due(last._replace(received=received))
         return refusals
 
     def keep_time(self, *, serving: bool) -> None:
@@ -163,7 +166,7 @@ class Store:
         if self.round_seconds is None:
             return
         with transaction(self._database):
-            self._close_if_due()
+            self._close_if_due(self.rounds()[-1])
             if serving:
                 self._database.execute(
                     "UPDATE rounds SET deadline = ? + (SELECT round_seconds FROM study) "
@@ -207,29 +210,29 @@ class Store:
             raise InputError(f"Round {last.round} is open, not {round}. Nothing was {to_be}.")
         return last
 
-    def _add(self, upload: Upload, open_round: int) -> Refusal | None:
+    def _add(self, upload: Upload, last: Round) -> Refusal | None:
         round, position, body = upload
-        query = "SELECT body FROM reports WHERE round = ? AND position = ?"
-        if held := self._database.execute(query, (round, position)).fetchone():
-            if held[0] == body:
-                return None
-            return Refusal(409, "different_report", "This node has sent another report already.")
-        if round != open_round:
-            return not_open(round)
-        if round > 1 and self.received_from(position) < round - 1:
+        is_open = round == last.round and not last.closed_by
+        if is_open and round > 1 and self.received_from(position) < round - 1:
             return missed_round()
-        self._database.execute("INSERT INTO reports VALUES (?, ?, ?)", upload)
-        self._database.execute("UPDATE rounds SET received = received + 1 WHERE round = ?", [round])
+        query = "INSERT INTO reports VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        if is_open and self._database.execute(query, upload).rowcount:
+            return None
+        query = "SELECT body FROM reports WHERE round = ? AND position = ?"
+        if (held := self._database.execute(query, (round, position)).fetchone()) is None:
+            return not_open(round)
+        if held[0] != body:
+            return Refusal(409, "different_report", "This node has sent another report already.")
         return None
 
-    def _close_if_due(self) -> None:
-        last = self.rounds()[-1]
-        if last.closed_by:
-            return
-        if last.received == last.expected:
-            self._close(last, "answers")
-        elif last.deadline is not None and time.time() >= last.deadline:
-            self._close(last, "deadline")
+    def _close_if_due(self, last: Round) -> Round:
+        """Returns the round that is the last one then."""
+        is_full = last.received == last.expected
+        is_late = last.deadline is not None and time.time() >= last.deadline
+        if last.closed_by or not (is_full or is_late):
+            return last
+        self._close(last, "answers" if is_full else "deadline")
+        return self.rounds()[-1]
 
     def _close(self, last: Round, cause: str) -> None:
         self._database.execute(
@@ -281,4 +284,4 @@ def not_open(round: int) -> Refusal:
 
 def missed_round() -> Refusal:
     """The refusal of a node that comes too late."""
-    return Refusal(403, "missed_round", "Only those who answered round 1 take part in round 2.")
+    return Refusal(403, "missed_round", "Only those who answered each round go on to the next.")

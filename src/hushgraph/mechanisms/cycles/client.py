@@ -66,7 +66,7 @@ class CycleCounts(Randomizer):
         return {"count": counts, "unit": np.full(len(counts), unit)}
 
     def fields(self, position: int) -> Sequence[Field]:
-        return [Field("count", "<f8"), Field("unit", "<f8")]
+        return [Field("count", "<d"), Field("unit", "<d")]
 
     def broadcast_size(self, position: int) -> int:
         return 8 * self.size * row_words(self.size)

@@ -38,7 +38,7 @@ class Degrees(Randomizer):
         return {"degree": counts + self.noise.sample(len(counts), job.noise)}
 
     def fields(self, position: int) -> Sequence[Field]:
-        return [Field("degree", "<i8", self.size - 1, TAIL * float(self.noise.scale))]
+        return [Field("degree", "<q", self.size - 1, TAIL * float(self.noise.scale))]
 
 
 class DegreesAmong(Degrees):

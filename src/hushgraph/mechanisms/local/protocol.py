@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -128,7 +129,8 @@ class Field(NamedTuple):
     """A number in a report. An honest one lies within ``noise`` of the range from 0 to ``most``."""
 
     name: str
-    format: Literal["<i8", "<f8"]
+    format: Literal["<q", "<d"]
+    """A whole number or a float, of 8 bytes, as both `struct` and NumPy spell it."""
     most: float = math.inf
     noise: float = math.inf
 
@@ -177,7 +179,7 @@ class Randomizer(ABC):
     def check(self, position: int, report: bytes) -> None:
         """Refuse a report of the right length that no honest node sends."""
         for index, (name, format, most, noise) in enumerate(self.fields(position)):
-            if not -noise <= np.frombuffer(report, format)[index] <= most + noise:
+            if not -noise <= struct.unpack_from(format, report, 8 * index)[0] <= most + noise:
                 raise InputError(
                     f"The {name} must lie between {-noise:.3g} and {most + noise:.3g}."
                 )

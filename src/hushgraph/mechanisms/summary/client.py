@@ -44,7 +44,7 @@ class Nominations(Randomizer):
 
     def fields(self, position: int) -> Sequence[Field]:
         tail = TAIL * float(self.noise.scale)
-        return [Field(f"count {at + 1}", "<i8", self.size - 1, tail) for at in range(self.groups)]
+        return [Field(f"count {at + 1}", "<q", self.size - 1, tail) for at in range(self.groups)]
 
     def report_size(self, position: int) -> int:
         return 8 * self.groups

@@ -157,7 +157,7 @@ class LaterNodes(Randomizer):
         return {"later": self.size - 1 - np.arange(contacts.rows.start, contacts.rows.stop)}
 
     def fields(self, position: int) -> Sequence[Field]:
-        return [Field("later", "<i8")]
+        return [Field("later", "<q")]
 
 
 @dataclass(frozen=True)
@@ -175,8 +175,8 @@ class TriangleCounts(Randomizer):
         return {"count": np.hstack(counts), "load": np.hstack(loads)}
 
     def fields(self, position: int) -> Sequence[Field]:
-        load = Field("load", "<i8", FULL_WEIGHT * position, self._load_tail)
-        return [Field("count", "<f8", *self._count_ranges[position]), load]
+        load = Field("load", "<q", FULL_WEIGHT * position, self._load_tail)
+        return [Field("count", "<d", *self._count_ranges[position]), load]
 
     def broadcast_size(self, position: int) -> int:
         """An offset, the weights, and room for the sample at any offset."""
