@@ -1,12 +1,15 @@
-"""Studies over loopback. Name any of: kills, ledger, facebook, uploads, hold, leaving."""
+"""Studies over loopback. Name any of: kills, ledger, facebook, uploads, hold, absences, leaving."""
 
 import asyncio
+import itertools
 import os
 import sys
 import tempfile
 import time
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -14,8 +17,10 @@ from crashes import Proxy, crash_ledger, crash_study, kill, start_collector, sta
 from timing import best_seconds, machine, peak_bytes, real_graph, threads
 
 import hushgraph as hg
+from hushgraph.graph.model import Graph
 from hushgraph.kernels.sparse import lower_neighbours
 from hushgraph.kernels.triangles import count_triangles
+from hushgraph.mechanisms.cores.statistics import exact_core_numbers, greedy_density
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
 from hushgraph.mechanisms.local.simulation import Simulation
 from hushgraph.mechanisms.triangles import dropouts
@@ -29,10 +34,11 @@ from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.roster import Roster
 from hushgraph.study.demo import answer_round, participants_of
-from hushgraph.study.operating import create_study, study_result
-from hushgraph.study.participant import hold_seconds
+from hushgraph.study.operating import create_study, draw_up_terms, study_result
+from hushgraph.study.participant import QUICK_SECONDS
 from hushgraph.study.protocols import protocol_for
 from hushgraph.study.store import Store
+from hushgraph.study.terms import encode_labels
 
 BARE_HANDLER = """
 import json, socket, sqlite3, sys, uvicorn
@@ -176,16 +182,70 @@ async def _rates(pid: int, port: int, requests: list[bytes], connections: int) -
 
 
 def hold(folder: Path) -> None:
-    """Time round 2 with 5,000 contacts or all, beside the time that hides it."""
-    for size in 300, 4039, 12_000, 65_000, 100_000:
-        create_study(folder / str(size), Roster(range(size)), epsilon=1, rounds=2)
-        with Store.open(folder / str(size)) as store:
-            protocol = protocol_for(store.terms)
-        tied = np.random.default_rng(0).permutation(size) < 5000
-        briefing = os.urandom(protocol.broadcast_size(2, size - 1))
-        arguments = 2, size - 1, tied, briefing, Randomness.fresh()
-        seconds = best_seconds(lambda p=protocol, a=arguments: p.randomize(*a), 3)
-        print(f"{size:,} nodes: {seconds:.3f} s of the {hold_seconds(2, size - 1):.3f} s held")
+    """Time the last node's later rounds, with 5,000 contacts or all, beside the time held."""
+    sizes = {
+        ("triangles", 2): (300, 4039, 12_000, 65_000, 100_000),
+        ("four_cycles", 2): (300, 1000, 4039, 12_000),
+        ("core_numbers", 2): (4039, 200_000),
+        ("densest_subgraph", 4): (4039, 200_000),
+    }
+    for (statistic, rounds), each in sizes.items():
+        for size, round in itertools.product(each, range(2, rounds + 1)):
+            labels = encode_labels(map(str, range(size)))
+            wire = protocol_for(draw_up_terms(labels, 1, statistic, rounds))
+            tied = np.random.default_rng(0).permutation(size) < 5000
+            told = b"\xff" * (size // 8) + os.urandom(
+                wire.broadcast_size(round, size - 1) - size // 8
+            )
+            seconds = best_seconds(
+                partial(wire.randomize, round, size - 1, tied, told, Randomness.fresh()), 3
+            )
+            held = QUICK_SECONDS + wire.slow_seconds(round, size - 1)
+            print(f"{statistic}, {size:,} nodes, round {round}: {seconds:.3f} s of {held:.3f} s")
+
+
+def absences(folder: Path, runs: int = 20) -> None:
+    """Core numbers and the densest subgraph at ε=2, against the graph among round 1."""
+    graph, generator = real_graph("email-eu-core"), np.random.default_rng(0)
+    order, labels = np.argsort(graph.roster.positions), encode_labels(graph.roster.texts)
+    tied = np.zeros((graph.size, graph.size), dtype=bool)
+    tied[graph.low, graph.high] = tied[graph.high, graph.low] = True
+
+    def result(statistic: str, answering: np.ndarray) -> Any:
+        wire, sent, source = (
+            protocol_for(draw_up_terms(labels, 2, statistic)),
+            [],
+            Randomness.fresh(),
+        )
+        for round in range(1, len(wire.protocol.rounds) + 1):
+            told, asked = wire.broadcasts(sent, source), np.flatnonzero(answering[round - 1, order])
+            randomize = partial(wire.randomize, round, source=source)
+            sent.append(
+                {at: randomize(at, tied[order[at], order], told(at)) for at in asked.tolist()}
+            )
+        return wire.estimate(sent, graph.roster)
+
+    for absent, leave in (0, 0), (0.3, 0), (0, 0.1), (0.3, 0.1):
+        scores = []
+        for _ in range(runs):
+            draws = generator.random((4, graph.size))
+            answering = np.cumprod(draws >= np.array([absent, leave, leave, leave])[:, None], 0) > 0
+            kept = answering[0, graph.low] & answering[0, graph.high]
+            inside = Graph.from_pairs(graph.size, graph.low[kept], graph.high[kept])
+            cores = result("core_numbers", answering)
+            true = exact_core_numbers(inside)[graph.roster.indices(cores.nodes)]
+            ratios = np.maximum(cores.values, 1) / np.maximum(true, 1)
+            densest = result("densest_subgraph", answering)
+            members = graph.roster.indices(densest.nodes)
+            density = tied[np.ix_(members, members)].sum() / 2 / len(members)
+            low, high = densest.density.interval()
+            factor, share = np.maximum(ratios, 1 / ratios).mean(), density / greedy_density(inside)
+            scores.append([factor, share, low <= density <= high])
+        factor, share, coverage = np.mean(scores, axis=0)
+        print(
+            f"{absent:.0%} absent, {leave:.0%} leave each round: core numbers off by a factor "
+            f"of {factor:.2f}; {share:.0%} of the greedy density, covered in {coverage:.0%}"
+        )
 
 
 @threads(1)
@@ -222,7 +282,7 @@ def leaving(folder: Path, runs: int = 200) -> None:
 
 if __name__ == "__main__":
     print(machine())
-    for part in kills, ledger, facebook, uploads, hold, leaving:
+    for part in kills, ledger, facebook, uploads, hold, absences, leaving:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

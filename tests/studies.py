@@ -54,11 +54,11 @@ def result_of(protocol, reports):
     return protocol.estimate(reports, Roster(range(protocol.size)))
 
 
-def run_protocol(protocol, matrix, source, present=None, stayed=None):
+def run_protocol(protocol, matrix, source, *answering):
     """Every round's reports, for a matrix whose rows are in the order of positions."""
-    everyone = np.arange(len(matrix))
+    everyone, count = np.arange(len(matrix)), len(protocol.protocol.rounds)
     rounds = []
-    for round, mask in enumerate([present, stayed][: len(protocol.protocol.rounds)], 1):
+    for round, mask in enumerate([*answering, *[None] * count][:count], 1):
         brief = protocol.broadcasts(rounds, source)
         reports = {}
         for at in (everyone if mask is None else everyone[mask]).tolist():

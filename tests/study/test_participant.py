@@ -263,7 +263,7 @@ def test_a_state_folder_that_cannot_be_made_is_bad_input(collector, person, tmp_
 
 @pytest.mark.parametrize(("work", "total"), [(0, 1), (0.9, 1), (1.1, 2), (3.5, 4)])
 def test_the_work_on_contacts_is_stretched_to_a_public_time(person, monkeypatch, work, total):
-    hold, clock, match = module.hold_seconds(1, 150), [0.0], hg.Participant._match
+    hold, clock, match = module.QUICK_SECONDS, [0.0], hg.Participant._match
 
     class Clock:
         monotonic = staticmethod(lambda: sum(clock))

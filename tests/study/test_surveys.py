@@ -112,7 +112,13 @@ def test_both_summaries_split_epsilon_between_the_ends_in_one_way():
 @pytest.mark.statistical
 @pytest.mark.parametrize(
     ("statistic", "rounds", "groups"),
-    [("summary", 1, 3), ("table", 1, 3), ("triangles", 2, 0), ("four_cycles", 1, 0)],
+    [
+        ("summary", 1, 3),
+        ("table", 1, 3),
+        ("triangles", 2, 0),
+        ("four_cycles", 1, 0),
+        ("four_cycles", 2, 0),
+    ],
 )
 def test_the_least_error_is_that_of_a_study_without_ties(statistic, rounds, groups):
     terms, grouping = terms_of(12, 2, statistic, rounds, groups), groups_of(12, groups)

@@ -71,10 +71,8 @@ def _load(parameters: TwoRoundParameters) -> Case:
     )
 
 
-def _told_clique(position: int) -> bytes:
-    rows = np.zeros((12, 8), dtype=np.uint64)
-    rows[:, 0] = 2**12 - 1 - 2 ** np.arange(12)
-    return rows.tobytes()
+def _all_set(position: int) -> bytes:
+    return b"\xff" * _CYCLE_COUNTS.broadcast_size(position)
 
 
 def _study(statistic: str, rounds: int, groups: int = 0) -> Case:
@@ -132,9 +130,9 @@ STATISTIC_CASES = [
     public("four_cycles/central", _clique_less_one(12)),
     public("four_cycles/one-round", _clique_less_one(4), model="local", rounds=1, epsilon=2),
     public("four_cycles/two-rounds", _clique_less_one(4), model="local", rounds=2, epsilon=2),
-    replies("four_cycles/told-clique", neighbours.last_node(12, 12), _CYCLE_COUNTS, _told_clique),
-    replies(
-        "four_cycles/told-clique-leaf", neighbours.last_node(12, 1), _CYCLE_COUNTS, _told_clique
+    *(
+        replies(f"four_cycles/{name}", neighbours.last_node(12, ties), _CYCLE_COUNTS, _all_set)
+        for name, ties in (("told-clique", 12), ("told-clique-leaf", 1))
     ),
     *_both("core_numbers", _LONE, epsilon=3),
     transcript("core_numbers/reports", _LONE, local_cores(2, 2 * EPSILON)),

@@ -327,14 +327,15 @@ def result(
     """Print a finished study's estimate. Asking again costs nothing."""
     from hushgraph.cli.study_result import print_outcome
     from hushgraph.study.operating import study_result
+    from hushgraph.study.protocols import BY_NAME
     from hushgraph.system.writing import new_file
 
     if out:
         _check_out(out, overwrite)
     outcome = study_result(folder)
     if out:
-        if outcome.terms.statistic == "degrees":
-            raise InputError("Each person's degree makes no report page. Use --json.")
+        if outcome.terms.statistic in BY_NAME:
+            raise InputError("A result that names people makes no report page. Use --json.")
         with new_file(out, overwrite) as file:
             file.write(outcome.html().encode())
     print_outcome(outcome, as_json, **({"file": str(out)} if out else {}))

@@ -70,8 +70,8 @@ class Collector:
     async def _front(self, request: Request) -> Response:
         if self._relaying:
             return PlainTextResponse("This study's page comes from one of its helpers.", 404)
-        if self._store.terms.rounds > 1:
-            return PlainTextResponse("This study has two rounds. Join it with hushgraph join.", 404)
+        if (count := self._store.terms.rounds) > 1:
+            return PlainTextResponse(f"This study has {count} rounds. Use hushgraph join.", 404)
         headers = {
             "Content-Security-Policy": f"{self._page.policy}; frame-ancestors 'none'",
             "X-Content-Type-Options": "nosniff",

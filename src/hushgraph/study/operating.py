@@ -114,12 +114,11 @@ def draw_up_terms(
         raise InputError(f"A study needs at least 3 nodes, not {size}. Check the roster.")
     if statistic == "table" and not groups:
         raise InputError("A table needs everyone's group. Give --groups.")
-    if rounds is None and pins:
-        rounds = 1
-    elif rounds is None:
-        wanted = default_rounds(size, exact_epsilon(epsilon), in_a_study=True)
-        wanted = 1 if groups else 2 if max_download or statistic == "summary" else wanted
-        rounds = wanted if (statistic, wanted) in PROTOCOLS else 3 - wanted
+    if rounds is None:
+        rounds = min((count for name, count in PROTOCOLS if name == statistic), default=1)
+        if statistic in ("triangles", "summary") and not (pins or groups):
+            by_size = default_rounds(size, exact_epsilon(epsilon), in_a_study=True)
+            rounds = 2 if max_download or statistic == "summary" else by_size
     asked = Terms(
         id=secrets.token_hex(16),
         statistic=statistic,

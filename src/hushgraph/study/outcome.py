@@ -29,7 +29,7 @@ class Outcome:
     result: Any
     answered: int
     left: int
-    """Of those who answered round 1, how many did not answer round 2."""
+    """Of those who answered round 1, how many did not answer the last round."""
     scaled: Survey | None
     """The counts on the whole roster under the `ASSUMPTION`, if anyone is absent."""
     title: str = ""
@@ -75,7 +75,8 @@ class Outcome:
             return lists + ", each of which counts as half a tie" * (statistic == "edges")
         if (statistic, self.terms.rounds) == ("summary", 1):
             return lists + ", and the triangles among those who answered" * (self.answered < size)
-        left = f"; {self.left:,} left before round 2, which widens the interval"
+        effect = "get no value" if statistic == "core_numbers" else "widen the interval"
+        left = f"; the {self.left:,} who left before round {self.terms.rounds} {effect}"
         return f"the ties among {who}{left if self.left else ''}"
 
     @property

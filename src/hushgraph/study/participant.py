@@ -32,10 +32,8 @@ from hushgraph.study.split.terms import read_terms
 from hushgraph.study.state import Membership, State
 from hushgraph.study.terms import INVITATION, Terms
 
-_ENDINGS = [
-    "Round 1 closed without a report from this node.",
-    "Round 2 closed without a report from this node. Its first report counts.",
-]
+QUICK_SECONDS = 0.03
+"""Several times what the usual report takes to make."""
 _COMPLETE = "The collector has all of this node's reports."
 _log = logging.getLogger(__name__)
 
@@ -68,7 +66,7 @@ class Participant:
     protect
         With helpers, "person" accepts only a study that protects all of a person's ties.
     max_download
-        The most bytes of roster and broadcast that this device accepts for a study.
+        The most bytes of roster and broadcasts that this device accepts for a study.
     ca_file
         The certificate of a private authority, to trust in place of the public ones.
     timeout
@@ -163,8 +161,11 @@ class Participant:
         # Read after the collector's answer, which may tell of a report by another thread.
         member = self._state.membership(terms)
         _check_unchanged(member, terms)
-        if received == terms.rounds or round == 0 or received < round - 1:
-            return self._end(member, _COMPLETE if received == terms.rounds else _ENDINGS[received])
+        if received == terms.rounds:
+            return self._end(member, _COMPLETE)
+        if round == 0 or received < round - 1:
+            missed = f"Round {received + 1} closed without a report from this node."
+            return self._end(member, missed + " What it sent before counts." * (received > 0))
         if member is None and received:
             raise CollectorError(
                 "The collector has a report for this invitation that was not made in this state "
@@ -215,9 +216,9 @@ class Participant:
             if self._node not in positions:
                 raise InputError(f"The roster does not list {self._node!r}.")
         position = positions[self._node]
-        self._check_download(terms.roster_bytes + protocol.broadcast_size(terms.rounds, position))
-        size = protocol.broadcast_size(1, position)
-        broadcast = link.download("rounds/1/briefing", size) if size else b""
+        sizes = [protocol.broadcast_size(round + 1, position) for round in range(terms.rounds)]
+        self._check_download(terms.roster_bytes + sum(sizes))
+        broadcast = link.download("rounds/1/briefing", sizes[0]) if sizes[0] else b""
         with _fixed_time(protocol, 1, position):
             tied = self._match(positions)
             report = protocol.randomize(1, position, tied, broadcast, Randomness.fresh())
@@ -270,11 +271,6 @@ class Participant:
         return True
 
 
-def hold_seconds(round: int, position: int) -> float:
-    """The time set aside for a report: several times what one with 5,000 contacts takes."""
-    return 0.03 + 2e-8 * (round - 1) * position * min(position, 5000)
-
-
 @contextmanager
 def _fixed_time(protocol: Wire | SealedRows, round: int, position: int) -> Iterator[None]:
     """Stretch the work on the contacts to a public time, or else to a doubling of it."""
@@ -282,7 +278,7 @@ def _fixed_time(protocol: Wire | SealedRows, round: int, position: int) -> Itera
     broadcast = b"\xff" * protocol.broadcast_size(round, position)
     first_only = np.arange(protocol.size) == 0
     protocol.randomize(round, position, first_only, broadcast, Randomness.fresh())
-    hold, started = hold_seconds(round, position), time.monotonic()
+    hold, started = QUICK_SECONDS + protocol.slow_seconds(round, position), time.monotonic()
     yield
     while (spare := started + hold - time.monotonic()) < 0:
         hold *= 2

@@ -13,17 +13,19 @@ from scipy.sparse import csr_array, diags_array, tril
 
 from hushgraph.arrays import Bools, Ints
 from hushgraph.errors import InputError
+from hushgraph.mechanisms.catalog import listed
 from hushgraph.mechanisms.local.absentees import least_cycle_variance
 from hushgraph.mechanisms.summary.one_round import Grouping, Lists
 from hushgraph.privacy.guarantee import NO_GUARANTEE
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.privacy.two_draws import two_draws_error
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.survey import Survey
 from hushgraph.roster import Roster
 from hushgraph.study.form import Form
 from hushgraph.study.outcome import Outcome
-from hushgraph.study.protocols import Sent, protocol_for
+from hushgraph.study.protocols import BY_NAME, Sent, protocol_for
 from hushgraph.study.split.figures import draw_noise, plan_figures
 from hushgraph.study.split.rehearsal import at_most, exact_numbers
 from hushgraph.study.split.results import survey_of
@@ -50,9 +52,16 @@ def least_errors(terms: Terms, form: Form) -> dict[str, float]:
             variances[name] = lists.shares(name)[1].variance
         elif name.startswith("degree"):
             variances["a degree"] = parts[-1].noise.variance
+        elif name in BY_NAME:
+            variances["a person's last report"] = parts[-1].noise.variance
         elif terms.rounds == 1:
             length = 3 if name == "triangles" else 4
             variances[name] = least_cycle_variance(size, parts[0].response, length)
+        elif name == "four_cycles":
+            # The unit of the noise is the largest of n²/2 estimates of 2-paths, each about normal.
+            unit_squared = parts[0].response.variance ** 2 * (size - 2) * 2 * math.log(size**2 / 2)
+            least = SmoothNoise(parts[0].epsilon).variance(np.zeros(size))
+            variances[name] = max(unit_squared, 0.25) * least.sum()
         else:
             parameters = parts[0].parameters
             steps = parameters.largest_term * parameters.strides(np.arange(size))
@@ -107,8 +116,9 @@ def rehearse(
             f"A rehearsal takes up to {MAX_REHEARSED:,} people, of whom 5 or more answer, not "
             f"{answered:,} of {terms.size:,}."
         )
-    if terms.statistic.startswith("degree"):
-        raise InputError("Degrees have no one error. Try `hushgraph evaluate degrees`.")
+    if terms.statistic in (*BY_NAME, "degree_distribution"):
+        name = listed([terms.statistic])
+        raise InputError(f"A study of {name} has no one error. Try `hushgraph evaluate {name}`.")
     generator, noise = np.random.default_rng(seed), InsecureSeed(seed)
     found: dict[tuple[str, str], list[tuple[float, Estimate]]] = defaultdict(list)
     for _ in with_progress(iter(range(trials)), trials, "Rehearsing"):

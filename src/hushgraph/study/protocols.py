@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from hushgraph.arrays import Bools
 from hushgraph.errors import InputError
-from hushgraph.mechanisms.cycles.server import one_round_cycles
+from hushgraph.mechanisms.cores.server import local_cores, local_densest
+from hushgraph.mechanisms.cycles.server import one_round_cycles, two_round_cycles
 from hushgraph.mechanisms.degrees.server import (
     edges_by_both_ends,
     local_degrees,
@@ -75,11 +76,17 @@ PROTOCOLS: dict[tuple[str, int], Maker] = {
     ),
     ("table", 1): lambda terms, grouping: nomination_table(terms.epsilon, grouping),
     ("four_cycles", 1): _plain(one_round_cycles),
+    ("four_cycles", 2): _plain(two_round_cycles),
     ("edges", 1): _plain(edges_by_both_ends),
     ("stars", 1): _plain(local_stars),
     ("degrees", 1): _plain(local_degrees),
     ("degree_distribution", 1): _plain(local_distribution),
+    # Each further pass would be one more visit.
+    ("core_numbers", 2): _plain(partial(local_cores, passes=1)),
+    ("densest_subgraph", 4): _plain(partial(local_densest, passes=1)),
 }
+BY_NAME = ("degrees", "core_numbers", "densest_subgraph")
+"""The statistics whose results name people, and have no one number."""
 _BY_GROUP = {("summary", 1), ("table", 1)}
 
 
@@ -111,13 +118,16 @@ def protocol_for(terms: Terms, grouping: Grouping | None = None) -> Wire:
             f"A study has at most {MAX_GROUPS} groups, not {terms.groups:,}. Merge some, or pick "
             "another column with --group-column."
         )
-    if terms.max_download < (least := terms.roster_bytes + terms.size * (terms.groups > 1)):
+    grouping = grouping or Grouping.unknown(terms.size, terms.groups)
+    protocol = PROTOCOLS[terms.statistic, terms.rounds](terms, grouping)
+    if len(protocol.rounds) != terms.rounds:
+        raise InputError(f"{terms.size} people are too few for this study. Give --rounds 1.")
+    if terms.max_download < (least := terms.roster_bytes + protocol.traffic()[1]):
         raise InputError(
-            f"max_download must cover the roster's {least:,} bytes, and "
+            f"max_download must cover the {least:,} bytes of the roster and the broadcasts, and "
             f"{terms.max_download:,} does not. Raise it."
         )
-    grouping = grouping or Grouping.unknown(terms.size, terms.groups)
-    return Wire(PROTOCOLS[terms.statistic, terms.rounds](terms, grouping))
+    return Wire(protocol)
 
 
 @dataclass(frozen=True)
@@ -138,6 +148,10 @@ class Wire:
     def broadcast_size(self, round: int, position: int) -> int:
         """The length of what a node downloads before it reports."""
         return sum(part.broadcast_size(position) for part in self.protocol.rounds[round - 1])
+
+    def slow_seconds(self, round: int, position: int) -> float:
+        """The time to set aside for a report that is slow to make."""
+        return sum(part.slow_seconds(position) for part in self.protocol.rounds[round - 1])
 
     def randomize(
         self, round: int, position: int, tied: Bools, broadcast: bytes, source: Randomness
@@ -211,7 +225,7 @@ class _Replay(Collector):
         answered = np.isin(np.arange(len(self.roster)), list(sent))
         return _decode(self.rounds[round - 1], sent), answered
 
-    def by_label(self, values: NDArray[Any]) -> tuple[Roster, NDArray[Any]]:
-        nodes = np.argsort(self.roster.positions)[self.answered[0]]
+    def by_label(self, values: NDArray[Any], among: Bools) -> tuple[Roster, NDArray[Any]]:
+        nodes = np.argsort(self.roster.positions)[among]
         labels = [self.roster.labels[node] for node in np.sort(nodes).tolist()]
         return Roster(labels), values[np.argsort(nodes)]

@@ -38,7 +38,7 @@ class Terms:
     epsilon: Fraction
     size: int
     max_download: int
-    """The most bytes that a participant downloads: the roster and its broadcast together."""
+    """The most bytes that a participant downloads: the roster and its broadcasts together."""
     roster_bytes: int
     roster_sha256: str
     groups: int = 0

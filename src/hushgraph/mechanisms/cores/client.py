@@ -29,14 +29,14 @@ GROWTH, STRETCH = 1.5, 2.5  # the levels' 1 + ψ and 2 + λ
 _NODES_A_BLOCK = 1 << 15
 
 
-def h_index_rounds(size: int, epsilon: Fraction) -> list[Degrees]:
-    """The degrees, and then rounds of h-indices. More than one of those pays only at a large ε.
+def h_index_rounds(size: int, epsilon: Fraction, most: int) -> list[Degrees]:
+    """The degrees, and up to ``most`` rounds of h-indices. More than one pays only at a large ε.
 
     Privacy
     -------
-    Pure ``epsilon``, in shares that depend on ε alone.
+    Pure ``epsilon``, in shares that depend on public values alone.
     """
-    rounds = min(1 + math.floor(epsilon / 5), 20)
+    rounds = min(1 + math.floor(epsilon / 5), most)
     first = epsilon * Fraction(12, 100)
     each = (epsilon - first) / (rounds + 1)
     return [Degrees(size, first), *[HIndices(size, each)] * (rounds - 1), HIndices(size, 2 * each)]

@@ -27,16 +27,23 @@ from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.results.nodes import NodeValues, Subgraph
 
 _MOST_STRATA, _LEAST_STRATUM = 8, 500
+_MOST_PASSES = 20
 
 
-def local_cores(size: int, epsilon: Fraction, method: str = "h-index") -> LocalProtocol[NodeValues]:
-    """Estimate each node's core number."""
+def local_cores(
+    size: int, epsilon: Fraction, method: str = "h-index", passes: int = _MOST_PASSES
+) -> LocalProtocol[NodeValues]:
+    """Estimate each node's core number, with at most so many ``passes`` of h-indices.
+
+    The graph is that among those who answered round 1. Whoever left later gets no value.
+    """
     by_levels = _is_by_levels(method) or not size
-    rounds = (level_rounds if by_levels else h_index_rounds)(size, epsilon)
+    rounds = level_rounds(size, epsilon) if by_levels else h_index_rounds(size, epsilon, passes)
 
     def collect(collector: Collector) -> NodeValues:
         values = _levels(collector) if by_levels else _posterior(rounds, collector).best_guesses()
-        return NodeValues("core_number", *collector.by_label(values), collector.job.privacy)
+        named = collector.by_label(values, collector.answered[-1])
+        return NodeValues("core_number", *named, collector.job.privacy)
 
     return LocalProtocol([[part] for part in rounds], collect)
 
@@ -47,15 +54,17 @@ def local_densest(
     method: str = "h-index",
     prefixes: tuple[type[Degrees], Fraction] = (RankedBefore, Fraction(1, 5)),
     counting: type[Degrees] = EarlierDegreesAmong,
+    passes: int = _MOST_PASSES,
 ) -> LocalProtocol[Subgraph]:
     """Choose a set, and then count its ties afresh, at a twentieth of ε.
 
     By h-indices, the set is the best prefix of a ranking, and ``prefixes`` is the randomizer that
     measures them with its share. A trusted holder has randomizers that need less noise.
+    Only those who reported on the ranking can be members.
     """
     by_levels, count, rest = _is_by_levels(method), counting(size, epsilon / 20), epsilon * 19 / 20
     prefix = prefixes[0](size, rest * prefixes[1])
-    ranking = h_index_rounds(size, rest - prefix.epsilon)
+    ranking = h_index_rounds(size, rest - prefix.epsilon, passes)
 
     def choose(collector: Collector) -> Bools:
         if by_levels:
@@ -63,17 +72,21 @@ def local_densest(
         # Values within the degrees' noise tell little, so up to there the index is just the degree.
         posterior = _posterior(ranking, collector, min(math.floor(30 / rest), size))
         order = np.argsort(-posterior.means() - posterior.reports / 1000, kind="stable")
-        ranks = np.empty(len(order), dtype=np.int32)
-        ranks[order] = np.arange(len(order))
-        return ranks < densest_prefix(collector.ask(ranks)["degree"][order], prefix.noise)
+        ranks = np.full(size, size, dtype=np.int32)
+        ranks[np.flatnonzero(collector.answered[-1])[order]] = np.arange(len(order))
+        reports, stayed = _ask(collector, ranks), np.flatnonzero(collector.answered[-1])
+        order = np.argsort(ranks[stayed])
+        chosen = np.zeros(size, dtype=bool)
+        chosen[stayed[order][: densest_prefix(reports[order], prefix.noise)]] = True
+        return chosen
 
     def collect(collector: Collector) -> Subgraph:
         chosen, privacy = choose(collector), collector.job.privacy
-        reports = collector.ask(chosen, skip_to_last=True)["degree"]
-        inside = estimate_edges(
-            reports[chosen] if len(reports) > 1 else reports, count.noise, ends=1
-        )
-        roster, marks = collector.by_label(chosen)
+        reports, stayed = collector.ask(chosen, skip_to_last=True)["degree"], collector.answered[-1]
+        is_total = len(reports) < stayed.sum()  # as a trusted holder gives it
+        inside = estimate_edges(reports if is_total else reports[chosen[stayed]], count.noise, 1)
+        inside = inside.plus(*_ties_of_leavers(inside.value, ~stayed[chosen]))
+        roster, marks = collector.by_label(chosen, np.ones(size, dtype=bool))
         members = tuple(roster.labels[index] for index in np.flatnonzero(marks).tolist())
         return Subgraph(members, inside.estimate(privacy, unit=len(members)), privacy)
 
@@ -89,12 +102,36 @@ def _is_by_levels(method: object) -> bool:
 
 def _posterior(rounds: Sequence[Degrees], collector: Collector, least: int = 0) -> Posterior:
     """Collect degrees and then h-indices, broadcasting no value below ``least``."""
-    posterior = Posterior.of(collector.ask()["degree"], rounds[0].noise)
+    size = len(collector.roster)
+    posterior = Posterior.of(_ask(collector), rounds[0].noise, size)
+    # A degree counts the absent too. They are taken to be a random sample, and get the value 0.
+    present, values = len(posterior.reports), np.zeros(size, dtype=np.int32)
+    share = (present - 1) / max(size - 1, 1)
     for turn, part in enumerate(rounds[1:]):
         # Degrees overstate core numbers the most, so they are broadcast with some caution.
-        values = np.maximum(posterior.as_neighbour(caution=0 if turn else 0.5), least)
-        posterior = Posterior.of(collector.ask(values)["degree"], part.noise, posterior)
+        told = posterior.as_neighbour(0) if turn else np.ceil(share * posterior.as_neighbour(0.5))
+        values[asked := collector.answered[-1]] = np.maximum(told, least)
+        reports = _ask(collector, values.copy())
+        before = posterior.reports[collector.answered[-1][asked]]
+        posterior = Posterior.of(reports, part.noise, present, before)
     return posterior
+
+
+def _ask(collector: Collector, broadcast: Ints | None = None) -> Ints:
+    """The reports of a round that the result can't do without."""
+    if not len(reports := collector.ask(broadcast)["degree"]):
+        raise InputError(f"Nobody answered round {len(collector.answered)}, so there is no result.")
+    return reports
+
+
+def _ties_of_leavers(of_stayers: float, left: Bools) -> tuple[float, float]:
+    """Fill in the ties that the members who left would have counted, as dense as the others.
+
+    The variance is such that the interval holds any number that they can have.
+    """
+    earlier = np.arange(len(left), dtype=np.float64)
+    pairs, density = earlier[left].sum(), np.clip(of_stayers / max(earlier[~left].sum(), 1), 0, 1)
+    return density * pairs, (max(density, 1 - density) * pairs / 1.96) ** 2
 
 
 def _levels(collector: Collector) -> Ints:
@@ -121,15 +158,14 @@ class Posterior:
 
     @classmethod
     def of(
-        cls, reports: Ints, noise: DiscreteLaplace, before: Posterior | None = None
+        cls, reports: Ints, noise: DiscreteLaplace, size: int, before: Ints | None = None
     ) -> Posterior:
-        """Denoise a round. Nodes that reported alike ``before`` get a prior of their own."""
-        size, ratio = len(reports), math.exp(-1 / noise.scale)
-        strata = np.zeros(size, dtype=np.int64)
+        """Denoise values below ``size``. Nodes that reported alike ``before`` share a prior."""
+        strata, ratio = np.zeros(len(reports), dtype=np.int64), math.exp(-1 / noise.scale)
         if before is not None:
-            count = max(min(size // _LEAST_STRATUM, _MOST_STRATA), 1)
-            edges = np.quantile(before.reports, np.arange(1, count) / count)
-            strata = np.searchsorted(edges, before.reports)
+            count = max(min(len(reports) // _LEAST_STRATUM, _MOST_STRATA), 1)
+            edges = np.quantile(before, np.arange(1, count) / count)
+            strata = np.searchsorted(edges, before)
         cases = np.clip(reports, 0, size - 1)
         tables: list[Floats] = []
         for stratum in np.flatnonzero(np.bincount(strata)):

@@ -6,18 +6,31 @@ whole noisy graph, and reports its share of the cycles.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Words
-from hushgraph.kernels.bitmatrix import row_words
+from hushgraph.arrays import Bools, Floats, Ints, Words
 from hushgraph.kernels.sparse import Adjacency
 from hushgraph.kernels.two_paths import COLUMNS, PathSums
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, among
 from hushgraph.mechanisms.local.pair_bits import PairBits
-from hushgraph.mechanisms.local.protocol import Contacts, Field, Randomizer, Reports
+from hushgraph.mechanisms.local.protocol import (
+    Contacts,
+    Field,
+    Randomizer,
+    Reports,
+    pack_marks,
+    smooth_tail,
+    unpack_marks,
+)
+from hushgraph.mechanisms.triangles.broadcast import PairSample
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.smooth import SmoothNoise
@@ -39,44 +52,65 @@ def two_cycle_rounds(size: int, epsilon: Fraction) -> tuple[PairBits, CycleCount
     return bits, CycleCounts(size, epsilon * 2 / 5, bits.response)
 
 
+class Broadcast(NamedTuple):
+    """The input to round 2. A node may assume nothing of its content."""
+
+    present: Bools
+    pairs: NoisyGraph
+
+
 @dataclass(frozen=True)
 class CycleCounts(Randomizer):
     """A report is a node's share of the 4-cycles, and the public unit of its noise.
 
-    The broadcast is every node's full row of the noisy graph.
+    The broadcast marks who answered round 1, and gives everyone's pair bits.
 
     Privacy
     -------
-    Pure ``epsilon``, whatever the rows hold. A tie is in the list of its later endpoint alone,
-    whose value and bound, in the unit of `statistic_and_bound`, meet the conditions of
-    `SmoothNoise`.
+    Pure ``epsilon``, whatever is broadcast. A tie is in the list of its later endpoint alone, or in
+    none if the earlier one is not marked. That node's value and bound, in the unit of
+    `statistic_and_bound`, meet the conditions of `SmoothNoise`.
     """
 
     response: RandomizedResponse
 
-    broadcast_format = "<u8"
-
-    def randomize(self, contacts: Contacts, broadcast: Words, job: Job) -> Reports:
-        start, stop = contacts.rows.start, contacts.rows.stop
-        starts, members = contacts.earlier
-        owned = Adjacency(np.pad(starts, (start, len(broadcast) - stop), "edge"), members)
-        values, bounds, unit = statistic_and_bound(owned, broadcast, self.response, job.workers)
+    def randomize(self, contacts: Contacts, broadcast: Broadcast, job: Job) -> Reports:
+        present, pairs = broadcast
+        rows = (noisy := among(pairs, present)).full_rows(np.arange(noisy.size))
+        ranks = (np.cumsum(present) - 1).astype(np.int32)
+        start, stop = ranks[contacts.rows.start], ranks[contacts.rows.stop - 1] + 1
+        starts, members = contacts.earlier.keeping(present[contacts.earlier.members])
+        owned = Adjacency(np.pad(starts, (start, len(rows) - stop), "edge"), ranks[members])
+        values, bounds, unit = statistic_and_bound(owned, rows, self.response, job.workers)
         scaled = values[start:stop] / unit, bounds[start:stop] / unit
         counts = unit * SmoothNoise(self.epsilon).release(*scaled, job.noise)
         return {"count": counts, "unit": np.full(len(counts), unit)}
 
+    def slow_seconds(self, position: int) -> float:
+        return 5e-8 * self.size**2 + 1e-11 * self.size**3
+
     def fields(self, position: int) -> Sequence[Field]:
-        return [Field("count", "<d"), Field("unit", "<d")]
+        unit = self.size / float(self.response.gain) ** 2
+        tail = float(smooth_tail(SmoothNoise(self.epsilon), np.array(position)))
+        count = Field("count", "<d", 0, unit * (comb(position, 2) + tail))
+        return [count, Field("unit", "<d", unit, 0)]
 
     def broadcast_size(self, position: int) -> int:
-        return 8 * self.size * row_words(self.size)
+        return int(self._starts[-1])
 
-    def decode_broadcast(self, content: bytes, position: int) -> Words:
-        rows = np.frombuffer(content, np.uint64).reshape(self.size, -1).copy()
-        # With a node's own bit set, 2¹⁶ shared bits would overflow a counter of `PathSums`.
-        nodes = np.arange(self.size, dtype=np.uint64)
-        rows[nodes, nodes >> 6] &= ~(np.uint64(1) << (nodes & 63))
-        return rows
+    def encode_broadcast(self, broadcast: Broadcast, position: int) -> bytes:
+        every_pair = PairSample.of(broadcast.pairs, self.size, stride=1, offset=0)
+        return pack_marks(broadcast.present) + every_pair.content.tobytes()
+
+    def decode_broadcast(self, content: bytes, position: int) -> Broadcast:
+        present = unpack_marks(content, self.size) | (np.arange(self.size) == position)
+        rows = [content[start:stop] for start, stop in itertools.pairwise(self._starts.tolist())]
+        return Broadcast(present, NoisyGraph.from_rows(rows))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        """Where each position's bits start in the broadcast, and where the last ones end."""
+        return np.cumsum((np.array([self.size, *range(self.size)]) + 7) // 8)
 
 
 def statistic_and_bound(

@@ -17,13 +17,19 @@ from math import comb
 
 import numpy as np
 
-from hushgraph.arrays import Floats, Ints, Words
+from hushgraph.arrays import Bools, Floats, Ints, Words
 from hushgraph.errors import InputError
 from hushgraph.kernels.bitmatrix import Band
 from hushgraph.kernels.four_cycles import band_four_cycles
-from hushgraph.mechanisms.cycles.client import two_cycle_rounds
-from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, edges_and_wedges
-from hushgraph.mechanisms.local.outliers import counted_in_bits
+from hushgraph.mechanisms.cycles.client import Broadcast, CycleCounts, two_cycle_rounds
+from hushgraph.mechanisms.local.noisy_graph import (
+    NoisyGraph,
+    among,
+    edges_and_wedges,
+    in_blocks,
+    opposite_cycles,
+)
+from hushgraph.mechanisms.local.outliers import counted_in_bits, flagged, largest
 from hushgraph.mechanisms.local.pair_bits import PairBits
 from hushgraph.mechanisms.local.protocol import Collector, LocalProtocol
 from hushgraph.privacy.flips import RandomizedResponse
@@ -58,11 +64,19 @@ def two_round_cycles(size: int, epsilon: Fraction) -> LocalProtocol[Estimate]:
     bits, counts = two_cycle_rounds(size, epsilon)
 
     def collect(collector: Collector) -> Estimate:
-        noisy = collector.ask()["bits"]
-        reports = collector.ask(noisy.full_rows(np.arange(noisy.size)))
-        unit, noise = float(reports["unit"][0]), SmoothNoise(counts.epsilon)
-        total = estimate_from_counts(reports["count"], unit, noise, noisy, bits.response)
-        return total.estimate(collector.job.privacy)
+        pairs, present = collector.ask()["bits"], collector.answered[0]
+        noisy, privacy = among(pairs, present), collector.job.privacy
+        reports = collector.ask(Broadcast(present, pairs))
+        if noisy.size < 4:
+            return NoisySum(0, 0).estimate(privacy)
+        left, shares = ~collector.answered[1][present], np.empty(noisy.size)
+        shares[~left], shares[left] = reports["count"], _shares_of(noisy, bits.response, left)
+        # All who are honest report the same unit.
+        unit = max(float(np.median(reports["unit"])), 0.5) if len(reports["unit"]) else 0.5
+        count = partial(estimate_from_shares, left, unit, counts, noisy)
+        if collector.is_simulated:
+            return count(shares).estimate(privacy)
+        return flagged(*(count(x).estimate(privacy) for x in (shares, shares * ~largest(shares))))
 
     return LocalProtocol([[bits], [counts]], collect, True)
 
@@ -82,32 +96,59 @@ def estimate_from_bits(noisy: NoisyGraph, response: RandomizedResponse) -> Noisy
         + flip**4 * 3 * comb(size, 4)
     )
     value = float(centred / gain**4)
-    true_edges, overlaps, paths_squared = _moments(noisy, response, value)
-    each = response.variance
-    variance = (
-        each * paths_squared
-        + each**2 * ((size - 2) * overlaps + true_edges**2 + 4 * max(value, 0))
-        + each**3 * true_edges * (size - 2) * (size - 3)
-        + each**4 * 3 * comb(size, 4)
-    )
+    variance = _variance_of_bits(noisy, response, value, 3 * comb(size, 4))
     return _sum_of_flips(value, variance, noisy, response)
 
 
-def estimate_from_counts(
-    counts: Floats, unit: float, noise: SmoothNoise, noisy: NoisyGraph, response: RandomizedResponse
+def estimate_from_shares(
+    left: Bools, unit: float, part: CycleCounts, noisy: NoisyGraph, shares: Floats
 ) -> NoisySum:
-    """Add up the reports of round 2, and give an upper estimate of that sum's variance.
+    """Add up each node's share, and give an upper estimate of that sum's variance.
 
     A node knows two ties of each cycle, so at most about half of the first two terms above remains,
     and none of the others. Its own noise is symmetric, and shows in the reports below 0. Where
     those are few, a node is charged the noise of the fewest neighbours that could give its count.
+
+    One who ``left`` after round 1 has its share from the bits alone. Then no term is larger than in
+    one round, and the last has only the possible cycles in those shares.
     """
-    value, each = math.fsum(counts), response.variance
-    _, overlaps, paths_squared = _moments(noisy, response, value)
-    implied = unit**2 * noise.variance(np.sqrt(2 * np.maximum(counts, 0) / unit))
+    value, counts, response = math.fsum(shares), shares[~left], part.response
+    fewest = np.sqrt(2 * np.maximum(counts, 0) / unit)
+    implied = unit**2 * SmoothNoise(part.epsilon).variance(fewest)
     own = float(max(2 * np.sum(np.minimum(counts, 0) ** 2), implied.sum()))
-    variance = own + each * paths_squared / 2 + each**2 * (noisy.size - 2) * overlaps / 2
+    if left.any():
+        possible = (noisy.size - 3) * sum(comb(node, 2) for node in np.flatnonzero(left).tolist())
+        variance = own + _variance_of_bits(noisy, response, value, possible)
+    else:
+        (_, overlaps, paths_squared), each = _moments(noisy, response, value), response.variance
+        variance = own + each * paths_squared / 2 + each**2 * (noisy.size - 2) * overlaps / 2
     return _sum_of_flips(value, variance, noisy, response)
+
+
+def _shares_of(noisy: NoisyGraph, response: RandomizedResponse, left: Bools) -> Floats:
+    """The marked nodes' shares without bias, with their bits in place of their lists."""
+    everyone, shares = np.arange(noisy.size), np.zeros(noisy.size)
+    for nodes, own in in_blocks(noisy, response, np.flatnonzero(left)):
+        own *= everyone < nodes[:, None]
+        for middles, rows in in_blocks(noisy, response, everyone):
+            halved = opposite_cycles(own, rows * (everyone < middles[:, None])) / 2
+            cycles = opposite_cycles(own, rows) - halved
+            shares[nodes] += np.sum(cycles, axis=1, where=nodes[:, None] != middles)
+    return shares[left]
+
+
+def _variance_of_bits(
+    noisy: NoisyGraph, response: RandomizedResponse, cycles: float, possible: int
+) -> float:
+    """The bound above, where the last term has so many ``possible`` cycles."""
+    true_edges, overlaps, paths_squared = _moments(noisy, response, cycles)
+    size, each = noisy.size, response.variance
+    return (
+        each * paths_squared
+        + each**2 * ((size - 2) * overlaps + true_edges**2 + 4 * max(cycles, 0))
+        + each**3 * true_edges * (size - 2) * (size - 3)
+        + each**4 * possible
+    )
 
 
 def _sum_of_flips(

@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 
 from hushgraph.arrays import Bools, Ints
-from hushgraph.mechanisms.local.protocol import TAIL, Contacts, Field, Randomizer, Reports
+from hushgraph.mechanisms.local.protocol import (
+    TAIL,
+    Contacts,
+    Field,
+    Randomizer,
+    Reports,
+    pack_marks,
+    unpack_marks,
+)
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.samplers import DiscreteLaplace
 from hushgraph.privacy.units import TIE
@@ -54,10 +62,10 @@ class DegreesAmong(Degrees):
         return (self.size + 7) // 8
 
     def encode_broadcast(self, broadcast: Bools, position: int) -> bytes:
-        return np.packbits(broadcast, bitorder="little").tobytes()
+        return pack_marks(broadcast)
 
     def decode_broadcast(self, content: bytes, position: int) -> Bools:
-        return np.unpackbits(np.frombuffer(content, np.uint8), None, self.size, "little") > 0
+        return unpack_marks(content, self.size)
 
 
 class EarlierDegrees(Degrees):

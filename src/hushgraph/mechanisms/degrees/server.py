@@ -45,10 +45,8 @@ def local_degrees(size: int, epsilon: Fraction) -> LocalProtocol[NodeValues]:
     degrees = Degrees(size, epsilon)
 
     def collect(collector: Collector) -> NodeValues:
-        named, error = (
-            collector.by_label(collector.ask()["degree"]),
-            math.sqrt(degrees.noise.variance),
-        )
+        reports, error = collector.ask()["degree"], math.sqrt(degrees.noise.variance)
+        named = collector.by_label(reports, collector.answered[0])
         return NodeValues("degree", *named, collector.job.privacy, error)
 
     return LocalProtocol([[degrees]], collect)

@@ -16,13 +16,18 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hushgraph.arrays import Bools, Floats, Ints
-from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, debiased_degrees
+from hushgraph.mechanisms.local.noisy_graph import (
+    NoisyGraph,
+    debiased_degrees,
+    debiased_rows,
+    in_blocks,
+    opposite_cycles,
+)
 from hushgraph.mechanisms.triangles.one_round_estimator import sample_by_degree
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.survey import Scaled
 
-_ROWS_AT_ONCE = 512
 _UPPER_ARM = 1.6
 """A sample that misses the few with most ties has both a low count and a low spread. The sampling
 error is taken to be this much larger upward, which makes up for that on skewed social graphs."""
@@ -71,16 +76,12 @@ def spread_of_cycles(
     if noisy.size <= length:
         return 0.0
     nodes, weights = sample_by_degree(debiased_degrees(noisy, response))
-    own, through = _debiased_rows(noisy, response, nodes), np.zeros(len(nodes))
-    for first in range(0, noisy.size, _ROWS_AT_ONCE):
-        others = np.arange(first, min(first + _ROWS_AT_ONCE, noisy.size))
-        rows = _debiased_rows(noisy, response, others)
-        paths = own @ rows.T
+    own, through = debiased_rows(noisy, response, nodes), np.zeros(len(nodes))
+    for others, rows in in_blocks(noisy, response, np.arange(noisy.size)):
         if length == 3:
-            closed = paths * own[:, others]
+            through += np.sum(own @ rows.T * own[:, others], axis=1) / 2
         else:
-            closed = (paths**2 - own**2 @ (rows**2).T) * (nodes[:, None] != others)
-        through += closed.sum(axis=1, dtype=np.float64) / 2
+            through += np.sum(opposite_cycles(own, rows), axis=1, where=nodes[:, None] != others)
     squares = float(weights @ (through - np.average(through, weights=weights)) ** 2)
     # Each term of the noise is in the cycles of two nodes or more, and the purest in those of all.
     purest = least_cycle_variance(noisy.size, response, length)
@@ -106,11 +107,3 @@ def spread_of_absent_hubs(pairs: NoisyGraph, present: Bools, response: Randomize
 def least_cycle_variance(size: int, response: RandomizedResponse, length: int) -> float:
     """The variance of the count of cycles in the bits of a graph that has no tie."""
     return response.variance**length * comb(size, length) * math.factorial(length - 1) / 2
-
-
-def _debiased_rows(noisy: NoisyGraph, response: RandomizedResponse, nodes: Ints) -> Floats:
-    packed = noisy.full_rows(nodes).view(np.uint8)
-    bits = np.unpackbits(packed, axis=1, count=noisy.size, bitorder="little")
-    rows = (bits - float(response.flip_probability)) / float(response.gain)
-    rows[np.arange(len(nodes)), nodes] = 0
-    return rows

@@ -17,6 +17,7 @@ from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.system.workers import THREADS, Workers
 
 _BANDS_A_TASK = 8
+_ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -112,3 +113,26 @@ def unpacked_rows(noisy: NoisyGraph) -> Iterator[Bytes]:
     for start, words in noisy.bands:
         for node, row in enumerate(words.view(np.uint8), start):
             yield np.unpackbits(row, count=node, bitorder="little")
+
+
+def debiased_rows(noisy: NoisyGraph, response: RandomizedResponse, nodes: Ints) -> Floats:
+    """The debiased bits of each of the sorted nodes with every node, and 0 with itself."""
+    packed = noisy.full_rows(nodes).view(np.uint8)
+    bits = np.unpackbits(packed, axis=1, count=noisy.size, bitorder="little")
+    rows = (bits - float(response.flip_probability)) / float(response.gain)
+    rows[np.arange(len(nodes)), nodes] = 0
+    return rows
+
+
+def in_blocks(
+    noisy: NoisyGraph, response: RandomizedResponse, nodes: Ints
+) -> Iterator[tuple[Ints, Floats]]:
+    """The sorted nodes, a few at a time, with their `debiased_rows`."""
+    for first in range(0, len(nodes), _ROWS_AT_ONCE):
+        some = nodes[first : first + _ROWS_AT_ONCE]
+        yield some, debiased_rows(noisy, response, some)
+
+
+def opposite_cycles(first: Floats, second: Floats) -> Floats:
+    """For each row of the first and each of the second, the 4-cycles that have them opposite."""
+    return ((first @ second.T) ** 2 - first**2 @ (second**2).T) / 2

@@ -32,7 +32,7 @@ from typing import (
 import numpy as np
 from numpy.typing import NDArray
 
-from hushgraph.arrays import Bools, Ints
+from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
 from hushgraph.privacy.guarantee import Cost
 from hushgraph.privacy.jobs import Job
@@ -40,6 +40,7 @@ from hushgraph.roster import Roster
 
 if TYPE_CHECKING:
     from hushgraph.kernels.sparse import Adjacency
+    from hushgraph.privacy.smooth import SmoothNoise
 
 Result = TypeVar("Result")
 Reports: TypeAlias = dict[str, Any]
@@ -47,6 +48,21 @@ Reports: TypeAlias = dict[str, Any]
 
 TAIL = 18
 """Laplace noise exceeds this many times its scale with a probability below 2·10⁻⁸."""
+
+
+def smooth_tail(noise: SmoothNoise, bounds: Floats) -> Floats:
+    """The size that smooth noise at each bound exceeds as seldom."""
+    return (noise.widths(bounds) * TAIL + TAIL**2 / 2) / float(noise.epsilon) ** 2
+
+
+def pack_marks(marks: Bools) -> bytes:
+    """A bit for each position."""
+    return np.packbits(marks, bitorder="little").tobytes()
+
+
+def unpack_marks(content: bytes, size: int) -> Bools:
+    """The first so many bits."""
+    return np.unpackbits(np.frombuffer(content, np.uint8), None, size, "little") > 0
 
 
 class Ties(Protocol):
@@ -157,6 +173,10 @@ class Randomizer(ABC):
         """Like `randomize`, for all nodes. Large reports may be computed on demand."""
         return self.randomize(contacts, broadcast, job)
 
+    def slow_seconds(self, position: int) -> float:
+        """Where a report is slow to make, several times what one with 5,000 contacts takes."""
+        return 0
+
     def fields(self, position: int) -> Sequence[Field]:
         """The numbers in a report."""
         return ()
@@ -224,8 +244,8 @@ class Collector(ABC):
         self.answered.append(answered)
         return reports
 
-    def by_label(self, values: NDArray[Any]) -> tuple[Roster, NDArray[Any]]:
-        """Those who answered round 1, and a value of each, in the roster's order."""
+    def by_label(self, values: NDArray[Any], among: Bools) -> tuple[Roster, NDArray[Any]]:
+        """Put the nodes at the marked positions, and a value of each, in the roster's order."""
         return self.roster, values
 
 

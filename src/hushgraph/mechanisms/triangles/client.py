@@ -28,7 +28,14 @@ from hushgraph.kernels.sampling import largest_classes, sample_starts
 from hushgraph.kernels.sparse import Adjacency
 from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
 from hushgraph.mechanisms.local.pair_bits import DerivedBits, PairBits
-from hushgraph.mechanisms.local.protocol import TAIL, Contacts, Field, Randomizer, Reports
+from hushgraph.mechanisms.local.protocol import (
+    TAIL,
+    Contacts,
+    Field,
+    Randomizer,
+    Reports,
+    smooth_tail,
+)
 from hushgraph.mechanisms.triangles.broadcast import (
     Broadcast,
     NoisyPairs,
@@ -174,6 +181,9 @@ class TriangleCounts(Randomizer):
         counts, loads = zip(*job.draw(work, self._blocks(owned), "Round 2"), strict=True)
         return {"count": np.hstack(counts), "load": np.hstack(loads)}
 
+    def slow_seconds(self, position: int) -> float:
+        return 2e-8 * position * min(position, 5000)
+
     def fields(self, position: int) -> Sequence[Field]:
         load = Field("load", "<q", FULL_WEIGHT * position, self._load_tail)
         return [Field("count", "<d", *self._count_ranges[position]), load]
@@ -229,8 +239,7 @@ class TriangleCounts(Randomizer):
         bounds = (earlier + 4 * deviation * np.sqrt(earlier)) / parameters.largest_term
         bounds = np.minimum(bounds, earlier) if parameters.has_tight_bounds else earlier
         bounds = np.minimum(bounds, earlier / strides + 8)
-        own = parameters.count_noise.widths(bounds) * TAIL + TAIL**2 / 2
-        noise = parameters.largest_term * strides * own / float(parameters.count_noise.epsilon) ** 2
+        noise = parameters.largest_term * strides * smooth_tail(parameters.count_noise, bounds)
         noise += 6 * deviation * np.sqrt(strides * pairs) + 1e-9 * pairs
         return np.column_stack([pairs, 1.001 * noise]).tolist()
 

@@ -42,6 +42,10 @@ class SealedRows:
         """A participant downloads only the roster."""
         return 0
 
+    def slow_seconds(self, round: int, position: int) -> float:
+        """No report is slow to make."""
+        return 0
+
     def randomize(
         self, round: int, position: int, tied: Bools, broadcast: bytes, source: Randomness
     ) -> bytes:
