@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from hushgraph.errors import InputError
+from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 
 MIN_DELTA = 1e-30
 SMOOTHING_VARIANCE = 4
@@ -99,3 +100,16 @@ def gaussian_variance(epsilon: Fraction, delta: Fraction, shift: int, entries: i
     return Fraction(
         least_noise(lambda v: discrete_gaussian_delta(goal, v, shift), allowed, normal, 1e-2, 1e-7)
     )
+
+
+def quietest_noise(
+    epsilon: Fraction, delta: Fraction, shift: int, entries: int
+) -> DiscreteLaplace | DiscreteGaussian:
+    """The noise of least variance, when up to ``entries`` integers move by up to ``shift``.
+
+    It is Gaussian, and so spends δ, only if that makes it less.
+    """
+    laplace = DiscreteLaplace(entries * shift / epsilon)
+    if delta and (variance := gaussian_variance(epsilon, delta, shift, entries)) < laplace.variance:
+        return DiscreteGaussian(variance)
+    return laplace

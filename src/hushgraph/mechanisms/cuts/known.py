@@ -14,12 +14,12 @@ from hushgraph.mechanisms.cuts.workload import memberships, most_crossed, true_c
 from hushgraph.mechanisms.plans import Plan, Request
 from hushgraph.mechanisms.releasing import Budget, Planners, release
 from hushgraph.mechanisms.statistic import with_shared_help
-from hushgraph.privacy.calibration import gaussian_variance
+from hushgraph.privacy.calibration import quietest_noise
 from hushgraph.privacy.guarantee import Amount, Cost, Guarantee, Model
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
-from hushgraph.privacy.units import PERSON, TIE, Protect, Unit
+from hushgraph.privacy.units import PERSON, TIE, Protect
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.releases.base import Answer
 from hushgraph.results.releases.rounding import rounded_answer
@@ -87,7 +87,8 @@ def answer_cuts(
 def _plan_cuts(request: Request, sets: Iterable[Labels] = ()) -> Plan[list[Estimate]]:
     found = _some_sets(request, sets)
     rows, unit = memberships(request.size, found), fine_unit(request)
-    noise, cost = _least_noise(request, unit, max(most_crossed(rows), 1))
+    noise = quietest_noise(request.epsilon, request.delta, unit.top, max(most_crossed(rows), 1))
+    cost = Cost(request.epsilon, request.delta * isinstance(noise, DiscreteGaussian))
     error = unit.step * math.sqrt(noise.variance)
     width = partial(_width, noise, unit.step) if isinstance(noise, DiscreteLaplace) else None
 
@@ -120,22 +121,6 @@ def _some_sets(request: Request, sets: Iterable[Labels]) -> list[Ints]:
     if not (found := node_sets(request.roster, sets)):
         raise InputError("There are no sets to answer. Give a list such as [['ada', 'bo']].")
     return found
-
-
-def _least_noise(
-    request: Request, unit: Unit, crossed: int
-) -> tuple[DiscreteLaplace | DiscreteGaussian, Cost]:
-    epsilon, delta, laplace = (
-        request.epsilon,
-        request.delta,
-        unit.sum_noise(request.epsilon, crossed),
-    )
-    if (
-        delta
-        and (variance := gaussian_variance(epsilon, delta, unit.top, crossed)) < laplace.variance
-    ):
-        return DiscreteGaussian(variance), Cost(epsilon, delta)
-    return laplace, Cost(epsilon)
 
 
 def _width(noise: DiscreteLaplace, step: float, level: float) -> float:

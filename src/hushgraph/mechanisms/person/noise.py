@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from statistics import NormalDist
 
-from hushgraph.privacy.calibration import gaussian_variance
+from hushgraph.privacy.calibration import quietest_noise
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 
@@ -31,13 +31,7 @@ class GridNoise:
     def of(cls, epsilon: Fraction, delta: Fraction = Fraction(0), numbers: int = 1) -> GridNoise:
         """The least noise for so many numbers, each of which may move by its whole sensitivity."""
         steps = math.ceil(_STEPS_IN_NOISE * epsilon)
-        laplace = DiscreteLaplace(numbers * steps / epsilon)
-        if (
-            delta
-            and (variance := gaussian_variance(epsilon, delta, steps, numbers)) < laplace.variance
-        ):
-            return cls(steps, DiscreteGaussian(variance))
-        return cls(steps, laplace)
+        return cls(steps, quietest_noise(epsilon, delta, steps, numbers))
 
     @property
     def deviation(self) -> float:
