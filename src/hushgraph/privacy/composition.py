@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -128,37 +128,37 @@ def node_variance(
     epsilon: Fraction, delta: Fraction, rows: int, coefficients: tuple[Coefficient, ...]
 ) -> Fraction:
     """The σ² on each node that gives (ε, δ) over the rows, whichever coefficient a tie has."""
-    goal, allowed = target(epsilon, delta)
 
-    def delta_at(variance: float) -> float:
-        _require_workable(variance)
-        directions = [one for each in coefficients for one in node_noise_losses(variance, each)]
-        return rows_delta(directions, rows, goal, allowed)
+    def directions(variance: float) -> list[Losses]:
+        return [one for each in coefficients for one in node_noise_losses(variance, each)]
 
-    guess = 2 * _guess(goal, allowed, rows) * float(coefficients[0].rate)
-    return Fraction(least_noise(delta_at, allowed, guess, _LEAST_VARIANCE, _PRECISION))
+    return Fraction(_least_variance(directions, epsilon, delta, rows, 2 * coefficients[0].rate))
 
 
 @lru_cache(maxsize=256)
 def normal_variance(epsilon: Fraction, delta: Fraction, rows: int) -> float:
     """The σ² of normal noise that gives (ε, δ) over the rows, for a coefficient of ±1."""
-    goal, allowed = target(epsilon, delta)
     bins = round(600 * math.sqrt(max(rows, 100)))
+    return _least_variance(partial(normal_losses, bins=bins), epsilon, delta, rows)
+
+
+def _least_variance(
+    directions: Callable[[float], Sequence[Losses]],
+    epsilon: Fraction,
+    delta: Fraction,
+    rows: int,
+    guess_factor: Fraction | int = 1,
+) -> float:
+    """Search for the σ² at which one row's ``directions`` give (ε, δ) over all the rows."""
+    goal, allowed = target(epsilon, delta)
 
     def delta_at(variance: float) -> float:
-        _require_workable(variance)
-        return rows_delta(normal_losses(variance, bins), rows, goal, allowed)
+        if variance > _MOST_VARIANCE:
+            raise InputError("ε and δ are too small for a projection. Raise them, or lower rows.")
+        return rows_delta(directions(variance), rows, goal, allowed)
 
-    return least_noise(delta_at, allowed, _guess(goal, allowed, rows), _LEAST_VARIANCE, _PRECISION)
-
-
-def _guess(epsilon: float, delta: float, rows: int) -> float:
-    return min(math.sqrt(rows * -math.log(delta)) / epsilon, 1e6)
-
-
-def _require_workable(variance: float) -> None:
-    if variance > _MOST_VARIANCE:
-        raise InputError("ε and δ are too small for a projection. Raise them, or lower rows.")
+    guess = min(math.sqrt(rows * -math.log(allowed)) / goal, 1e6) * float(guess_factor)
+    return least_noise(delta_at, allowed, guess, _LEAST_VARIANCE, _PRECISION)
 
 
 def _log_cosh(values: Floats) -> Floats:
