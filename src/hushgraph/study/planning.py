@@ -17,7 +17,7 @@ from hushgraph.mechanisms.local.absentees import least_cycle_variance
 from hushgraph.mechanisms.summary.one_round import Grouping, Lists
 from hushgraph.privacy.guarantee import NO_GUARANTEE
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.two_draws import two_draws_error
+from hushgraph.privacy.samplers import two_draws_error
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.survey import Survey
 from hushgraph.roster import Roster

@@ -13,8 +13,7 @@ from trios import Trio, exact_figures, inputs_of, split_terms, survey
 
 from hushgraph.kernels.modular import PRIME
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.samplers import DiscreteLaplace
-from hushgraph.privacy.two_draws import two_draws_half_width
+from hushgraph.privacy.samplers import DiscreteLaplace, two_draws_half_width
 from hushgraph.study.split.figures import draw_noise, plan_figures, sensitivities
 from hushgraph.study.split.inputs import Groups
 from hushgraph.study.split.rehearsal import exact_numbers

@@ -18,8 +18,7 @@ from hushgraph.mechanisms.statistic import with_shared_help
 from hushgraph.privacy.guarantee import Amount, Cost, Model
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.samplers import DiscreteLaplace
-from hushgraph.privacy.two_draws import two_draws_error, two_draws_half_width
+from hushgraph.privacy.samplers import DiscreteLaplace, two_draws_error, two_draws_half_width
 from hushgraph.privacy.units import PERSON, TIE, Protect, Unit
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.releases.base import Cells

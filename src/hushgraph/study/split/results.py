@@ -9,8 +9,7 @@ import numpy as np
 
 from hushgraph.kernels.modular import to_signed
 from hushgraph.privacy.guarantee import Guarantee
-from hushgraph.privacy.samplers import DiscreteLaplace
-from hushgraph.privacy.two_draws import two_draws_error, two_draws_half_width
+from hushgraph.privacy.samplers import DiscreteLaplace, two_draws_error, two_draws_half_width
 from hushgraph.results.estimate import Estimate
 from hushgraph.results.shares import Share, Term
 from hushgraph.results.summary import Transitivity
