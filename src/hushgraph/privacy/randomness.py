@@ -59,18 +59,15 @@ class Randomness:
         """Give each task a stream of its own, for ``work(task, stream)``."""
         return Draws(work, tasks, self._new_key())
 
-    def fill(self, buffer: Bytes) -> None:
-        """Draw uniform bytes into a contiguous array."""
+    def bytes(self, count: int) -> Bytes:
+        """Draw uniform bytes."""
+        drawn = np.empty(count, dtype=np.uint8)
         with self._lock:
             if self._stream is None:  # a stream that only has children needs no cipher
                 key = algorithms.AES(_derive(self._key, "stream"))
                 self._stream = Cipher(key, modes.CTR(bytes(_BLOCK_BYTES))).encryptor()
-            for start in range(0, len(buffer), len(_ZEROS)):
-                self._stream.update_into(_ZEROS[: len(buffer) - start], buffer.data[start:])
-
-    def bytes(self, count: int) -> Bytes:
-        """Draw uniform bytes."""
-        self.fill(drawn := np.empty(count, dtype=np.uint8))
+            for start in range(0, count, len(_ZEROS)):
+                self._stream.update_into(_ZEROS[: count - start], drawn.data[start:])
         return drawn
 
     def words(self, count: int) -> Words:
