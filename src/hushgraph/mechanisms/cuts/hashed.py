@@ -11,13 +11,13 @@ import numpy as np
 from hushgraph.arrays import Ints, Words
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.pair_sums import mark_buckets
-from hushgraph.mechanisms.cuts.degrees import degree_share, noisy_degrees
 from hushgraph.mechanisms.cuts.pairs import (
     describe,
+    noisy_degrees,
     noisy_sizes,
     noisy_values,
     pair_unit,
-    pure_noise,
+    split_noise,
 )
 from hushgraph.mechanisms.cuts.request import CutRequest, Draft, Drawing
 from hushgraph.privacy.flips import RandomizedResponse
@@ -43,8 +43,7 @@ def plan_hashed(request: CutRequest) -> Drawing:
     a sum, which moves by up to ``top`` steps, and gets discrete Laplace noise for that.
     """
     unit = pair_unit(request)
-    part = request.epsilon * degree_share(request.size, request.epsilon, unit)
-    noise, degrees = pure_noise(unit, request.epsilon - part), unit.degree_noise(part)
+    noise, degrees = split_noise(request, unit)
 
     def sizes(ties: int) -> tuple[float, float]:
         most_ties = ties + 4 * math.sqrt(request.size * degrees.variance) / unit.top  # 8 deviations

@@ -9,7 +9,6 @@ from typing import Literal
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.cuts import expander, exponential, hashed, jl, mwem, pairs, sparsified
-from hushgraph.mechanisms.cuts.degrees import degree_share
 from hushgraph.mechanisms.cuts.request import BYTES_A_TIE, CutRequest, Drawing, checked_max_weight
 from hushgraph.mechanisms.plans import Plan, Request
 from hushgraph.mechanisms.releasing import Budget, release
@@ -167,7 +166,8 @@ def choose_method(request: CutRequest) -> str:
     noise = "laplace" if weighted else "rr"
     if request.size > (MOST_NODES_FOR_NUMBERS if weighted else MOST_NODES_FOR_BITS):
         return f"hashed-{noise}"
-    share = degree_share(request.size, request.epsilon, pairs.pair_unit(request), optional=True)
+    unit = pairs.pair_unit(request)
+    share = pairs.degree_share(request.size, request.epsilon, unit, optional=True)
     return f"degrees-{noise}" if share else noise
 
 

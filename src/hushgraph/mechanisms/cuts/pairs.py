@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,8 +13,14 @@ from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import band_degrees, band_ranges
 from hushgraph.kernels.pair_sums import value_row_sums
 from hushgraph.kernels.sparse import Adjacency, adjacency
-from hushgraph.mechanisms.cuts.degrees import degree_share, noisy_degrees
-from hushgraph.mechanisms.cuts.request import CutRequest, Draft, Drawing, narrowed, narrowest
+from hushgraph.mechanisms.cuts.request import (
+    CutRequest,
+    Draft,
+    Drawing,
+    narrowed,
+    narrowest,
+    summed,
+)
 from hushgraph.mechanisms.local.pair_bits import randomize_pairs
 from hushgraph.privacy.calibration import gaussian_variance
 from hushgraph.privacy.flips import RandomizedResponse
@@ -23,7 +29,9 @@ from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.privacy.samplers import DiscreteGaussian, DiscreteLaplace
 from hushgraph.privacy.units import Unit
+from hushgraph.results.releases.least_squares import Question
 from hushgraph.results.releases.pairs import PairRelease
+from hushgraph.results.releases.tails import Noise
 from hushgraph.system.memory import require_memory
 from hushgraph.system.workers import thread_count
 
@@ -31,6 +39,7 @@ Additive: TypeAlias = DiscreteLaplace | DiscreteGaussian
 PairNoise: TypeAlias = RandomizedResponse | Additive
 
 _VALUES_A_BLOCK = 1 << 20
+_DEGREE_SHARES = [Fraction(part, 40) for part in range(1, 13)]
 
 
 def pair_unit(request: CutRequest) -> Unit:
@@ -43,6 +52,36 @@ def pure_noise(unit: Unit, epsilon: Fraction) -> RandomizedResponse | DiscreteLa
     if unit.max_weight is None:
         return RandomizedResponse.at(epsilon)
     return unit.sum_noise(epsilon)
+
+
+@lru_cache(maxsize=256)
+def degree_share(size: int, epsilon: Fraction, unit: Unit, *, optional: bool = False) -> Fraction:
+    """The share of ε for degrees that gives cuts of all sizes the least error, in the log mean.
+
+    If ``optional`` it may be 0, which is best for a tiny graph or a large ε. It is at most 30%,
+    which at ε=1 keeps the error of the largest cuts within 4% of randomized response's.
+    """
+    sets = np.geomspace(1, size / 2, 12).round()
+    question = Question(size, sets, size - sets)
+
+    def log_variance(share: Fraction) -> float:
+        pairs = Noise("laplace", pure_noise(unit, epsilon * (1 - share)).variance)
+        degrees = Noise("laplace", unit.degree_noise(epsilon * share).variance) if share else None
+        terms = question.errors(question.best_factors(pairs, degrees), pairs, degrees)
+        return float(np.log(sum(term.variance for term in terms) + 1e-12).mean())
+
+    shares = [
+        share for share in _DEGREE_SHARES if unit.top / (epsilon * share) < 2**40
+    ] or _DEGREE_SHARES[-1:]
+    return min([Fraction(0)] * optional + shares, key=log_variance)
+
+
+def split_noise(
+    request: CutRequest, unit: Unit
+) -> tuple[RandomizedResponse | DiscreteLaplace, DiscreteLaplace]:
+    """The noise of the pairs and that of the degrees, at two parts of ε that add up to it."""
+    part = request.epsilon * degree_share(request.size, request.epsilon, unit)
+    return pure_noise(unit, request.epsilon - part), unit.degree_noise(part)
 
 
 def plan_plain(request: CutRequest) -> Drawing:
@@ -67,8 +106,7 @@ def plan_with_degrees(request: CutRequest) -> Drawing:
     two parts of ε that add up to it exactly. The split depends on n, ε and max_weight alone.
     """
     unit = pair_unit(request)
-    part = request.epsilon * degree_share(request.size, request.epsilon, unit)
-    return _plan(request, unit, pure_noise(unit, request.epsilon - part), unit.degree_noise(part))
+    return _plan(request, unit, *split_noise(request, unit))
 
 
 def plan_gaussian(request: CutRequest) -> Drawing:
@@ -106,6 +144,12 @@ def noisy_sizes(noise: PairNoise, largest: int, count: int) -> tuple[float, floa
     at_once = min(count, thread_count() * _VALUES_A_BLOCK)
     scratch = at_once * (8 if isinstance(noise, RandomizedResponse) else 48)
     return count * _value_bytes(noise, largest), scratch
+
+
+def noisy_degrees(graph: Graph, steps: Ints, noise: DiscreteLaplace, source: Randomness) -> Ints:
+    """Release each node's sum of steps."""
+    degrees = summed(graph.size, graph.low, steps) + summed(graph.size, graph.high, steps)
+    return narrowed(degrees + noise.sample(graph.size, source))
 
 
 def noisy_values(count: int, places: Ints, steps: Ints, noise: Additive, job: Job) -> Ints:

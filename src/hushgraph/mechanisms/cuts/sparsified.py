@@ -9,8 +9,8 @@ import numpy as np
 from hushgraph.arrays import Floats
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.cuts.degrees import noisy_degrees
 from hushgraph.mechanisms.cuts.jl import checked_rate
+from hushgraph.mechanisms.cuts.pairs import noisy_degrees
 from hushgraph.mechanisms.cuts.projecting import Overlay, Ties, checked_rows, planned, project
 from hushgraph.mechanisms.cuts.request import CutRequest, Draft, Drawing, summed
 from hushgraph.privacy.composition import Coefficient, node_variance
