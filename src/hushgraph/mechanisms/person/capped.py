@@ -15,6 +15,7 @@ without ties have no part in f.
 
 from __future__ import annotations
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -26,16 +27,17 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.packing import row_loads
+from hushgraph.kernels.packing import dual_total, feasible_total, improve, row_loads
 from hushgraph.kernels.sparse import Adjacency, adjacency, degree_ranks, lower_neighbours
 from hushgraph.kernels.triangle_loads import count_by_leader, count_by_tie, list_triangles
 from hushgraph.kernels.triangles import row_ranges
-from hushgraph.mechanisms.person.packing import brackets
 from hushgraph.system.workers import Workers, with_progress
 
 TOLERANCE = Fraction(1, 128)
 """How far a computed count may lie below the capped count, as a share of the cap."""
 _ROUNDING = 2.0**-21  # more than the relative error of a sum of 2³¹ positive floats
+_FIRST_STEPS = 16
+_GROWTH = 1.2
 
 
 class CappedCount(ABC):
@@ -81,7 +83,7 @@ class CappedCount(ABC):
         singles[:, 0] = np.arange(people)
         members, weights = np.vstack([singles, shared]), np.append(alone, weights)
         del shared
-        for lower, upper in brackets(people, members, weights, cap):
+        for lower, upper in _packing_brackets(people, members, weights, cap):
             yield free + lower, free + upper
 
     def bounds(self, caps: Floats) -> tuple[Floats, Floats]:
@@ -195,6 +197,39 @@ def _in_turn(work: Callable[[tuple[int, int]], None], lists: Adjacency, label: s
     """Ranges of rows add to the same counts, so they take one thread."""
     one = Workers(1)
     one.run(work, row_ranges(lists, one), label)
+
+
+def _packing_brackets(
+    people: int, members: Ints, weights: Ints, cap: int
+) -> Iterator[tuple[Fraction, Fraction]]:
+    """Yield ever closer bounds on the most weight that can be kept with nobody over the cap.
+
+    Item j burdens the people ``members[j]``, where the number ``people`` stands for nobody. Each
+    person must be over the cap if all is kept.
+
+    Floats only guide the search. The bound from below is the total of a packing that was checked
+    in whole numbers, and that from above is proved by a dual solution.
+    """
+    loads = row_loads(people + 1, members, weights)
+    one = 1 << (61 - int(loads.sum()).bit_length())
+    shares, prices = np.zeros(len(weights)), np.zeros(people + 1)
+    balance, lower, upper = 1.0, 0, int(weights.sum()) * one
+    for restart in itertools.count():
+        before = shares.copy(), prices.copy()
+        steps = int(_FIRST_STEPS * _GROWTH**restart)
+        improve(members, weights, loads, cap, balance, shares, prices, steps)
+        lower = max(lower, feasible_total(people + 1, members, weights, cap, shares, one))
+        upper = min(upper, dual_total(members, weights, cap, prices, one))
+        yield Fraction(lower, one), Fraction(upper, one)
+        primal = _distance(shares, before[0], weights) * math.sqrt(members.shape[1])
+        dual = _distance(prices, before[1], loads)
+        if primal and dual:
+            # Both sides converge fastest when they move about as far.
+            balance = min(max(math.sqrt(balance * dual / primal), 1e-3), 1e3)
+
+
+def _distance(first: Floats, second: Floats, weights: Ints) -> float:
+    return math.sqrt(np.square(first - second) @ weights)
 
 
 def _running(values: Ints | Floats) -> Floats:
