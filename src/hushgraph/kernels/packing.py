@@ -2,7 +2,7 @@
 
 Item j has a weight, and burdens the rows ``members[j]``. A share of it from 0 to 1 is kept, and no
 row may bear more than the cap. The last row is a spare one without a cap, which pads short items.
-The dual puts a price from 0 to 1 on each row.
+The dual puts a price from 0 to 1 on each row. `bounded_degrees` packs whole ties, greedily.
 """
 
 from __future__ import annotations
@@ -103,3 +103,14 @@ def dual_total(members: Ints, weights: Ints, cap: int, prices: Floats, one: int)
             unpaid -= exact[members[item, place]]
         total += math.ceil(weights[item] * max(unpaid, 0.0) * upward)
     return total
+
+
+@kernel
+def bounded_degrees(size: int, low: Ints, high: Ints, cap: int) -> Ints:
+    """The degrees after keeping, in order, each tie whose ends both have room under the cap."""
+    degrees = np.zeros(size, dtype=np.int64)
+    for tie in range(len(low)):
+        if degrees[low[tie]] < cap and degrees[high[tie]] < cap:
+            degrees[low[tie]] += 1
+            degrees[high[tie]] += 1
+    return degrees

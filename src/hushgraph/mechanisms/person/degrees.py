@@ -22,7 +22,7 @@ import numpy as np
 
 from hushgraph.arrays import Ints
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.bounded_degrees import bounded_degrees
+from hushgraph.kernels.packing import bounded_degrees
 from hushgraph.mechanisms.person.capped import CappedTies
 from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
 from hushgraph.mechanisms.person.counts import cap_note
