@@ -8,6 +8,7 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Ints
 from hushgraph.kernels.compiling import kernel
+from hushgraph.kernels.intrinsics import prefetch
 
 
 class Adjacency(NamedTuple):
@@ -66,6 +67,14 @@ def degree_ranks(size: int, low: Ints, high: Ints) -> Ints:
     ranks = np.empty(size, dtype=np.int32)
     ranks[np.argsort(-_degrees(size, low, high))] = np.arange(size)
     return ranks
+
+
+@kernel
+def prefetch_lists(starts: Ints, members: Ints, at: int) -> None:
+    """Ask for the lists of the members that come next, which lie anywhere in memory."""
+    last = len(members) - 1
+    prefetch(starts, members[min(at + 16, last)])
+    prefetch(members, starts[members[min(at + 8, last)]])
 
 
 def _ranked_lists(

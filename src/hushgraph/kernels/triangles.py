@@ -14,8 +14,13 @@ import numpy as np
 from hushgraph.arrays import Ints, Words
 from hushgraph.kernels.bitmatrix import aligned_words, pair_overlaps, row_words, toggle
 from hushgraph.kernels.compiling import kernel
-from hushgraph.kernels.intrinsics import prefetch
-from hushgraph.kernels.sparse import Adjacency, degree_ranks, lower_neighbours, ranked_neighbours
+from hushgraph.kernels.sparse import (
+    Adjacency,
+    degree_ranks,
+    lower_neighbours,
+    prefetch_lists,
+    ranked_neighbours,
+)
 from hushgraph.system.workers import THREADS, Workers
 
 # Rows of bits are faster than lists, for each of the two counts, from one set bit in so many.
@@ -67,7 +72,7 @@ def _closed_pairs(starts: Ints, members: Ints, nodes: tuple[int, int]) -> int:
     for node in range(*nodes):
         own = members[starts[node] : starts[node + 1]]
         for at in range(starts[node], starts[node + 1]):
-            _prefetch_ahead(starts, members, at)
+            prefetch_lists(starts, members, at)
             theirs = members[starts[members[at]] : starts[members[at] + 1]]
             for place in range(len(theirs)):
                 total += marked[theirs[place]]
@@ -107,18 +112,10 @@ def _largest_overlap(starts: Ints, members: Ints, best: int, nodes: tuple[int, i
         if starts[node + 1] - base <= best:
             break  # the degrees only fall from here
         for at in range(base, starts[node + 1]):
-            _prefetch_ahead(starts, members, at)
+            prefetch_lists(starts, members, at)
             for other in members[starts[members[at]] : starts[members[at] + 1]]:
                 if other >= node:
                     break
                 counts[other] = max(counts[other], base) + 1
                 best = max(best, counts[other] - base)
     return best
-
-
-@kernel
-def _prefetch_ahead(starts: Ints, members: Ints, at: int) -> None:
-    """Ask for the lists of the members that come next, which lie anywhere in memory."""
-    last = len(members) - 1
-    prefetch(starts, members[min(at + 16, last)])
-    prefetch(members, starts[members[min(at + 8, last)]])

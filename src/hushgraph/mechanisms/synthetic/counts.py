@@ -13,7 +13,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.kernels.closure import common_neighbour_sums
+from hushgraph.kernels.triangle_loads import common_neighbour_sums
 from hushgraph.mechanisms.synthetic.figures import block_table, neighbour_pairs
 
 STEPS = 2**20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
-from hushgraph.kernels.closure import node_triangles
+from hushgraph.kernels.triangle_loads import node_triangles
 
 
 class Ties(NamedTuple):
