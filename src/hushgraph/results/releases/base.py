@@ -20,11 +20,9 @@ from hushgraph.results.releases.sets import (
     Groups,
     Labels,
     Partition,
-    complement,
     node_set,
     node_sets,
     partition,
-    require_disjoint,
 )
 from hushgraph.results.table import GroupTable
 from hushgraph.roster import Roster
@@ -159,11 +157,15 @@ class Release(ABC):
 
     def _leaving(self, nodes: Ints) -> Answer | None:
         if 2 * len(nodes) > self.size:
-            nodes = complement(self.size, nodes)
+            nodes = np.delete(np.arange(self.size), nodes)
         return self._cut(nodes) if len(nodes) else None
 
     def _joining(self, first: Ints, second: Ints) -> Answer | None:
-        require_disjoint(self.roster, first, second)
+        if len(shared := np.intersect1d(first, second, assume_unique=True)):
+            raise InputError(
+                f"The two sets overlap: {self.roster.texts[shared[0]]!r} is in both. "
+                "Ties between sets are counted for disjoint sets, so remove it from one."
+            )
         return self._between(first, second) if len(first) and len(second) else None
 
     def _estimate(self, answer: Answer | None) -> Estimate:

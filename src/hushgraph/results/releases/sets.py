@@ -51,22 +51,6 @@ def node_sets(roster: Roster, sets: Iterable[Labels]) -> list[Ints]:
     return [node_set(roster, labels) for labels in sets]
 
 
-def require_disjoint(roster: Roster, first: Ints, second: Ints) -> None:
-    """Refuse two sets that share a node, and name it."""
-    if len(shared := np.intersect1d(first, second, assume_unique=True)):
-        raise InputError(
-            f"The two sets overlap: {roster.texts[shared[0]]!r} is in both. "
-            "Ties between sets are counted for disjoint sets, so remove it from one."
-        )
-
-
-def complement(size: int, nodes: Ints) -> Ints:
-    """The nodes outside a set."""
-    outside = np.ones(size, dtype=bool)
-    outside[nodes] = False
-    return np.flatnonzero(outside)
-
-
 def partition(roster: Roster, groups: Groups) -> Partition:
     """Check an assignment of labels to groups. A group of None or NaN is no group."""
     try:

@@ -10,7 +10,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.results.releases.base import Answer, Cells, Release
-from hushgraph.results.releases.sets import Partition, complement
+from hushgraph.results.releases.sets import Partition
 
 MAX_CELLS = 5_000
 
@@ -29,7 +29,7 @@ class SyntheticRelease(Release):
         """Each node's cell, and the weight of a pair for each two cells."""
 
     def _cut(self, nodes: Ints) -> Answer:
-        return self._between(nodes, complement(self.size, nodes))
+        return self._between(nodes, np.delete(np.arange(self.size), nodes))
 
     def _between(self, first: Ints, second: Ints) -> Answer:
         return Answer(self._sums([first, second])[0, 1], math.nan)
