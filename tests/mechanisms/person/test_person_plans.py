@@ -11,7 +11,7 @@ import pytest
 from graphs import awkward_graphs, empty
 
 import hushgraph as hg
-from hushgraph.mechanisms.person import capped, counts, cuts, degrees, summary, tables
+from hushgraph.mechanisms.person import capped, climb, counts, cuts, degrees, tables
 from hushgraph.mechanisms.person.capped import TOLERANCE
 
 GRAPH = hg.lookalike(400, 8, 0.3)
@@ -49,7 +49,7 @@ def test_a_report_speaks_of_people_and_caps():
 def test_the_climbs_and_the_noise_add_up_to_epsilon(function, max_degree, monkeypatch):
     spent = []
 
-    def climb(count, epsilon, *_, **__):
+    def choose_cap(count, epsilon, *_, **__):
         spent.append(epsilon)
         return 8
 
@@ -61,8 +61,8 @@ def test_the_climbs_and_the_noise_add_up_to_epsilon(function, max_degree, monkey
         spent.append(noise.steps / noise.draws.scale)
         return float(value)
 
-    for module in (counts, degrees, summary):
-        monkeypatch.setattr(module, "choose_cap", climb)
+    for module in (climb, counts):
+        monkeypatch.setattr(module, "choose_cap", choose_cap)
     monkeypatch.setattr(degrees, "DiscreteLaplace", laplace)
     monkeypatch.setattr(counts.GridNoise, "add", add)
     function(GRAPH, epsilon=3, protect="person", max_degree=max_degree)

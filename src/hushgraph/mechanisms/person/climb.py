@@ -9,7 +9,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount
+from hushgraph.graph.model import Graph
+from hushgraph.mechanisms.person.capped import TOLERANCE, CappedCount, CappedTies
 from hushgraph.privacy.exponentials import floor_scaled
 from hushgraph.privacy.randomness import Randomness
 from hushgraph.system.workers import with_progress
@@ -36,6 +37,21 @@ def public_cap(size: int | None, epsilon: Fraction, max_degree: int | None) -> i
     if max_degree is not None:
         return min(max_degree, most_ties(size))
     return most_ties(size) if size is not None and size * epsilon < _FEWEST_PEOPLE else None
+
+
+def degree_cap(
+    graph: Graph,
+    epsilon: Fraction,
+    source: Randomness,
+    max_degree: int | None,
+    share: Fraction,
+    headroom: Fraction | int,
+) -> tuple[int, Fraction]:
+    """A cap on each person's ties, and the ε that it cost: that share, or none for a public cap."""
+    if (cap := public_cap(graph.public_size, epsilon, max_degree)) is not None:
+        return cap, Fraction(0)
+    ties, most = CappedTies(graph.size, graph.low, graph.high), most_ties(graph.public_size)
+    return choose_cap(ties, epsilon * share, source, headroom=headroom, most=most), epsilon * share
 
 
 def choose_cap(

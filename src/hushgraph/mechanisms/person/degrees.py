@@ -23,8 +23,7 @@ import numpy as np
 from hushgraph.arrays import Ints
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.packing import bounded_degrees
-from hushgraph.mechanisms.person.capped import CappedTies
-from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
+from hushgraph.mechanisms.person.climb import degree_cap, most_ties
 from hushgraph.mechanisms.person.counts import cap_note
 from hushgraph.mechanisms.person.noise import GridNoise
 from hushgraph.mechanisms.person.smoothing import smooth_tails
@@ -53,12 +52,12 @@ def capped_stars(
     Pure ``epsilon``. `choose_cap` spends a share unless the cap is given, and the rest pays for
     noise to `star_sensitivity`. Neither uses the number of people where that is private.
     """
-    if (cap := public_cap(graph.public_size, epsilon, max_degree)) is None:
-        most = most_ties(graph.public_size)
-        share, ties = epsilon * _STARS_CLIMB_SHARE, CappedTies(graph.size, graph.low, graph.high)
-        chosen = choose_cap(ties, share, job.noise, headroom=_STARS_HEADROOM, most=most)
-        cap, epsilon = min(max(chosen, k), most), epsilon - share
-    noise, sensitivity = GridNoise.of(epsilon), star_sensitivity(cap, k)
+    cap, spent = degree_cap(
+        graph, epsilon, job.noise, max_degree, _STARS_CLIMB_SHARE, _STARS_HEADROOM
+    )
+    if spent:  # a chosen cap leaves room for a star
+        cap = min(max(cap, k), most_ties(graph.public_size))
+    noise, sensitivity = GridNoise.of(epsilon - spent), star_sensitivity(cap, k)
     count = Fraction(count_stars(graph, cap, k))
     return Estimate(
         noise.add(count, Fraction(sensitivity), job.noise),
@@ -99,19 +98,15 @@ def capped_distribution(
     moves one of these counts by 1. The others' degrees move by d + e and the person's own by
     |d − e|, so the L1 sensitivity is twice the cap.
     """
-    size = graph.size
-    if (cap := public_cap(size, epsilon, max_degree)) is None:
-        share, ties = epsilon * _DISTRIBUTION_CLIMB_SHARE, CappedTies(size, graph.low, graph.high)
-        cap = choose_cap(
-            ties, share, job.noise, headroom=_DISTRIBUTION_HEADROOM, most=most_ties(size)
-        )
-        epsilon -= share
-    noise = DiscreteLaplace(2 * max(cap, 1) / epsilon)
+    cap, spent = degree_cap(
+        graph, epsilon, job.noise, max_degree, _DISTRIBUTION_CLIMB_SHARE, _DISTRIBUTION_HEADROOM
+    )
+    noise = DiscreteLaplace(2 * max(cap, 1) / (epsilon - spent))
     noisy = (count_tails(graph, cap) + noise.sample(cap, job.noise)).astype(np.float64)
     return DegreeDistribution.rounded(
-        smooth_tails(noisy, size, math.sqrt(noise.variance)),
+        smooth_tails(noisy, graph.size, math.sqrt(noise.variance)),
         job.privacy,
-        np.hstack([size, noisy, 0]),
+        np.hstack([graph.size, noisy, 0]),
         np.hstack([0, np.full(cap, noise.variance), 0]),
         noise.half_width,
         f"The cap is {cap:,} ties for each person. People over it count only up to it, and the "

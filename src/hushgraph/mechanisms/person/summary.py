@@ -5,8 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.person.capped import CappedTies
-from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
+from hushgraph.mechanisms.person.climb import degree_cap, most_ties
 from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
 from hushgraph.mechanisms.person.degrees import capped_distribution, capped_stars
 from hushgraph.privacy.jobs import Job
@@ -31,14 +30,10 @@ def capped_summary(
     Pure ``epsilon``: the climb and the parts have independent noise, and shares that add up to it.
     What the climb chose is public by the time that a part uses it.
     """
-    rest = epsilon * (1 - _TRIANGLES_SHARE)
-    cap = lower_cap = public_cap(graph.size, epsilon, max_degree)
-    if cap is None:
-        ties, share = CappedTies(graph.size, graph.low, graph.high), epsilon * _CLIMB_SHARE
-        most = most_ties(graph.size)
-        # A distribution's noise grows faster with the cap than its bias falls: it gets no headroom.
-        lower_cap = choose_cap(ties, share, job.noise, headroom=1, most=most)
-        cap, rest = min(_HEADROOM * lower_cap, most), rest - share
+    # A distribution's noise grows faster with the cap than its bias falls: it gets no headroom.
+    lower_cap, spent = degree_cap(graph, epsilon, job.noise, max_degree, _CLIMB_SHARE, headroom=1)
+    cap = min(_HEADROOM * lower_cap, most_ties(graph.size)) if spent else lower_cap
+    rest = epsilon * (1 - _TRIANGLES_SHARE) - spent
     return Summary(
         capped_edges(graph, rest * _EDGES_SHARE, job, cap),
         capped_distribution(graph, rest * _DISTRIBUTION_SHARE, job, lower_cap),
