@@ -1,13 +1,12 @@
-"""How `table` and `query` show several estimates."""
+"""The options that say how answers are shown, and the notes that follow them."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hushgraph.cli.tables import print_csv, print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,35 +35,6 @@ def check_output(as_csv: bool, as_json: bool, plot: Path | None, overwrite: bool
 
         check_picture(plot, overwrite)
     return "json" if as_json else "csv" if as_csv else "table"
-
-
-def answer_rows(
-    names: Sequence[Mapping[str, str]], answers: "Sequence[Estimate]", joint: bool
-) -> list[dict[str, Any]]:
-    """Put each answer beside its names. An unknown error or interval is None."""
-    from hushgraph.results.estimate import joint_intervals
-
-    intervals = joint_intervals(answers) if joint else [answer.interval() for answer in answers]
-    return [
-        {**name, "value": answer.value, "std_error": answer.std_error, "interval": interval}
-        | ({} if answer.std_error >= 0 else {"std_error": None, "interval": None})
-        for name, answer, interval in zip(names, answers, intervals, strict=True)
-    ]
-
-
-def show_rows(
-    rows: Sequence[dict[str, Any]], sample: "Estimate", style: Style, joint: bool
-) -> None:
-    """Print rows, then their guarantee. With CSV that goes to standard error."""
-    for row in rows:
-        row["low"], row["high"] = row.pop("interval") or (None, None)
-    if style == "csv":
-        print_csv(rows)
-    else:
-        spec = "z,.0f" if sample.privacy.max_weight is None else f"z,.{sample.decimals}f"
-        print_table(rows, dict.fromkeys(["value", "low", "high"], spec))
-        print()
-    print_notes(sample, style, joint)
 
 
 def print_notes(

@@ -1,7 +1,7 @@
 """`hushgraph query`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,9 +11,8 @@ from hushgraph.cli.answers import (
     OverwriteFlag,
     PlotFile,
     Style,
-    answer_rows,
     check_output,
-    show_rows,
+    print_notes,
 )
 from hushgraph.cli.group_tables import draw_table, show_table
 from hushgraph.cli.options import Encoding
@@ -22,6 +21,7 @@ from hushgraph.cli.tables import CsvFlag, print_csv, print_table
 from hushgraph.errors import InputError
 
 if TYPE_CHECKING:
+    from hushgraph.results.estimate import Estimate
     from hushgraph.results.releases.base import Release
 
 
@@ -90,13 +90,35 @@ def query(
     answers = [release.inside(s) if inside else release.cut(s, others) for s in map(labels, paths)]
     if len(answers) == 1 and style != "csv" and not (joint and release.note):
         print_estimate("inside" if inside else "cut", answers[0], as_json=as_json)
-        return
-    rows = answer_rows([{"set": str(path)} for path in paths], answers, joint)
-    if as_json:
+    else:
+        _show_answers(release, paths, answers, style, joint)
+
+
+def _show_answers(
+    release: "Release", paths: list[Path], answers: "list[Estimate]", style: Style, joint: bool
+) -> None:
+    """Print each answer beside its set's file. An unknown error or interval is None."""
+    from hushgraph.results.estimate import joint_intervals
+
+    intervals = joint_intervals(answers) if joint else [answer.interval() for answer in answers]
+    rows: list[dict[str, Any]] = [
+        {"set": str(path), "value": answer.value, "std_error": answer.std_error, "interval": ends}
+        | ({} if answer.std_error >= 0 else {"std_error": None, "interval": None})
+        for path, answer, ends in zip(paths, answers, intervals, strict=True)
+    ]
+    if style == "json":
         note = {"note": release.note} if release.note else {}
         print_json({"answers": rows, "joint": joint, **release.privacy.to_dict(), **note})
+        return
+    for row in rows:
+        row["low"], row["high"] = row.pop("interval") or (None, None)
+    if style == "csv":
+        print_csv(rows)
     else:
-        show_rows(rows, answers[0], style, joint)
+        decimals = 0 if release.privacy.max_weight is None else answers[0].decimals
+        print_table(rows, dict.fromkeys(["value", "low", "high"], f"z,.{decimals}f"))
+        print()
+    print_notes(answers[0], style, joint)
 
 
 def _show_sparse_graph(release: "Release", accuracy: float, style: Style) -> None:
