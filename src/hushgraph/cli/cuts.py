@@ -5,15 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hushgraph.cli.answers import (
-    GroupColumn,
-    JointFlag,
-    OverwriteFlag,
-    PlotFile,
-    check_output,
-)
+from hushgraph.cli.answers import GroupColumn, JointFlag, OverwriteFlag, PlotFile, check_output
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.group_tables import (
+    GroupsFile,
     MatrixFlag,
     Scale,
     check_scale,
@@ -40,9 +35,7 @@ if TYPE_CHECKING:
 @reads_graph(nodes=False)
 def table(
     source: GraphInput,
-    groups: Annotated[
-        Path, typer.Option(metavar="FILE", help="Each person's label and group. It is the roster.")
-    ],
+    groups: GroupsFile,
     epsilon: Epsilon,
     protect: ProtectOption = "tie",
     max_degree: MaxDegree = None,

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from hushgraph.cli.delivery import Delivery
     from hushgraph.results.table import GroupTable
 
+GroupsFile = Annotated[
+    Path, typer.Option(metavar="FILE", help="Each person's label and group. It is the roster.")
+]
 Scale = Annotated[
     Literal["count", "per-person", "over-expected"],
     typer.Option(help="Allow for size: an average member's ties, or observed over expected."),

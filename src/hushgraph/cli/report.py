@@ -7,7 +7,7 @@ import typer
 
 from hushgraph.cli.answers import GroupColumn, OverwriteFlag
 from hushgraph.cli.graph_options import GraphInput, reads_graph
-from hushgraph.cli.group_tables import expect_table
+from hushgraph.cli.group_tables import GroupsFile, expect_table
 from hushgraph.cli.options import Epsilon, LedgerFile, MaxDegree, MaxWeight, ProtectOption
 from hushgraph.cli.output import JsonFlag, print_fields, print_json
 
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 @reads_graph(nodes=False)
 def report(
     source: GraphInput,
-    groups: Annotated[
-        Path, typer.Option(metavar="FILE", help="Each person's label and group. It is the roster.")
-    ],
+    groups: GroupsFile,
     epsilon: Epsilon,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
     protect: ProtectOption = "tie",
