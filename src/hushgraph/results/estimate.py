@@ -59,7 +59,7 @@ class Estimate(Displayed):
         if not 0 < level < 1:
             raise InputError(f"The level must lie between 0 and 1, not {level!r}. Try 0.95.")
         if self.half_width is None:
-            return self.std_error * NormalDist().inv_cdf((1 + level) / 2)
+            return _half_width(self.std_error, 0, level)
         return self.half_width(level)
 
     def fitted(self, most: float = math.inf, level: float = 0.95) -> Fitted:
