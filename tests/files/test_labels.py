@@ -2,8 +2,7 @@ import pytest
 from readings import saved, workbook
 
 from hushgraph import InputError
-from hushgraph.files import read_groups, read_labels
-from hushgraph.files.labels import read_names
+from hushgraph.files.labels import read_groups, read_labels, read_names
 
 NAMES = ["Ada King", "Bo Li", "Cy Li"]
 
@@ -46,8 +45,7 @@ def test_labels(tmp_path, text, labels):
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "name\n", "# nobody\n"])
-def test_a_list_may_be_empty_only_if_the_caller_says_so(tmp_path, text):
-    assert read_labels(saved(tmp_path, text), allow_empty=True) == []
+def test_an_empty_list_is_refused(tmp_path, text):
     with pytest.raises(InputError, match="lists nobody"):
         read_labels(saved(tmp_path, text))
 

@@ -123,7 +123,7 @@ def release(
     If you know the groups now, use `table`: its error is far lower.
     """
     from hushgraph.cli.delivery import Delivery, label_bytes
-    from hushgraph.files import read_groups
+    from hushgraph.files.labels import read_groups
     from hushgraph.mechanisms.cuts.methods import release_cuts
     from hushgraph.privacy.guarantee import exact_epsilon
     from hushgraph.system.writing import check_destination

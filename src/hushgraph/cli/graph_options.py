@@ -89,7 +89,7 @@ class GraphInput:
 
     def read_groups(self, path: Path, column: str | None) -> dict[str, str]:
         """Read a groups file, whose labels are in --label-column."""
-        from hushgraph.files import read_groups
+        from hushgraph.files.labels import read_groups
 
         return read_groups(
             path, column=column, label_column=self.label_column, encoding=self.encoding

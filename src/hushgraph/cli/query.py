@@ -56,7 +56,7 @@ def query(
     as_json: JsonFlag = False,
 ) -> None:
     """Ask a release about cuts. It needs no graph, and spends nothing."""
-    from hushgraph.files import read_groups, read_labels
+    from hushgraph.files.labels import read_groups, read_labels
     from hushgraph.results.releases.loading import load_release
     from hushgraph.system.writing import new_file
 

@@ -1,4 +1,4 @@
-"""Lists of people: rosters, sets, contacts and groups.
+"""Lists of people: rosters, sets and groups.
 
 A roster is public, so how it is read depends on its own content and never on any tie.
 """
@@ -46,15 +46,13 @@ def read_labels(
     path: FilePath,
     *,
     column: str | int | None = None,
-    allow_empty: bool = False,
     known: Container[str] | None = None,
     encoding: str | None = None,
 ) -> list[str]:
     """Read distinct labels: one a line, or a table's `column`, with or without a header.
 
-    That is the first column unless given. For a set or a list of contacts, pass the roster's texts
-    as `known`. A line that is a known label is then never split or taken for a header, whatever
-    the other lines hold.
+    That is the first column unless given. For a set, pass the roster's texts as `known`. A line
+    that is a known label is then never split or taken for a header, whatever the other lines hold.
     """
 
     def choose(lines: Sequence[str]) -> str:
@@ -71,7 +69,7 @@ def read_labels(
         is_roll = any(stem(x) in NOMINEE for x in names) and len(set(labels)) == len(labels)
         if known is None and first in named_ends(names) and not is_roll:
             raise InputError(OWN_ROSTER)
-        if not labels and not allow_empty:
+        if not labels:
             raise InputError(_NOBODY)
         return list(dict.fromkeys(labels))
 

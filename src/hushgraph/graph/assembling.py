@@ -12,8 +12,8 @@ import numpy as np
 
 from hushgraph.arrays import Bools, Floats, Ints
 from hushgraph.errors import InputError
-from hushgraph.files import read_labels
 from hushgraph.files.cells import plain
+from hushgraph.files.labels import read_labels
 from hushgraph.files.opening import FilePath
 from hushgraph.files.table import encode
 from hushgraph.graph.model import Graph, NodeSource, merge_arcs, merge_pairs
