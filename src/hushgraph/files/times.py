@@ -17,7 +17,7 @@ from hushgraph.files.table import Table
 
 Moment: TypeAlias = str | int | float | date
 
-_FIRST_UNIX = 1e8
+FIRST_UNIX = 1e8
 """Below this (1973), a number may be a year, a spreadsheet's day, or seconds from any start."""
 _MONTHS = "january february march april may june july august september october november december"
 _PARTS = (
@@ -49,7 +49,7 @@ class Window(NamedTuple):
 
         Also marks, for each order of a date that would keep other rows, those that rule it out.
         """
-        own_clock = any(0 < abs(bound) < _FIRST_UNIX for bound in self)
+        own_clock = any(0 < abs(bound) < FIRST_UNIX for bound in self)
         readings = _read_times(table, column, start, own_clock)
         fix = "Write all times like 2026-04-01 or 2026-04-01T09:30:00+02:00, or as Unix times."
         if own_clock:
@@ -131,7 +131,7 @@ def _unix(numbers: Floats, own_clock: bool) -> Floats:
     if own_clock:
         return numbers
     units = np.array([np.nan, 1, 1e3, 1e6, 1e9, np.nan])
-    seconds = numbers / units[np.searchsorted([_FIRST_UNIX, 1e11, 1e14, 1e17, 1e20], numbers)]
+    seconds = numbers / units[np.searchsorted([FIRST_UNIX, 1e11, 1e14, 1e17, 1e20], numbers)]
     for digits in (8, 12, 14):
         dated = (numbers / 10 ** (digits - 2) >= 19) & (numbers / 10 ** (digits - 2) < 21)
         days, clock = np.divmod(numbers[dated] * 10 ** (14 - digits), 10**6)

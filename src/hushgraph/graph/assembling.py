@@ -17,8 +17,7 @@ from hushgraph.files.labels import read_labels
 from hushgraph.files.opening import FilePath
 from hushgraph.files.table import encode
 from hushgraph.graph.model import Graph, NodeSource, merge_arcs, merge_pairs
-from hushgraph.graph.options import Options
-from hushgraph.graph.selection import Selection
+from hushgraph.graph.options import Options, Selection
 from hushgraph.graph.spelling import check_lookalikes, find_hidden_member, find_labels
 from hushgraph.roster import Roster, check_node_count
 

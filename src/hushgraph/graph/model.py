@@ -11,7 +11,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
-from hushgraph.graph.selection import Selection
+from hushgraph.graph.options import Selection
 from hushgraph.roster import Roster
 
 NodeSource = Literal["roster", "public", "private"]

@@ -1,19 +1,22 @@
-"""The options of a reading."""
+"""The options of a reading, and those of them that a result must state."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from numbers import Real
+from typing import NamedTuple
 
 from hushgraph.errors import InputError, check_whole
-from hushgraph.files.times import Moment, Window
+from hushgraph.files.times import FIRST_UNIX, Moment, Window
 
 NO_WEIGHT = "none"
 """Given as the weight, makes each row weigh 1 whatever the input says."""
 TABLE_OPTIONS = "columns", "weight", "split", "time_column", "since", "until", "max_recipients"
 _ALWAYS = "format", "encoding", "label_column", "drop_unknown", "min_weight", "directed"
+_YEAR_9999 = 2.5e11
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,3 +97,43 @@ class Options:
                 f"--{name.replace('_', '-')} ({name}= in Python) does not apply to {kind}. "
                 "Leave it out."
             )
+
+
+class Selection(NamedTuple):
+    """Which rows of an input counted as ties. It follows from options alone, so it is public."""
+
+    period: str | None = None
+    """The window of time, in words."""
+    max_recipients: int | None = None
+    min_weight: float | None = None
+    weight: str | None = None
+    """The column of weights, if the caller named one."""
+    columns: str | None = None
+    """The columns of people, if the caller named them."""
+
+    def narrowed(self, options: Options) -> Selection:
+        """This selection, after a further reading with those options."""
+        period = _period(*options.window) if options.window else None
+        length = None if options.max_recipients is None else int(options.max_recipients)
+        least = None if options.min_weight is None else float(options.min_weight)
+        if least is not None and self.min_weight is not None:
+            least = max(least, self.min_weight)
+        weight = None if options.weight is None else str(options.weight)
+        given = Selection(period, length, least, weight, ",".join(options.ends) or None)._asdict()
+        return self._replace(**{name: x for name, x in given.items() if x is not None})
+
+
+def _period(since: float, until: float) -> str:
+    start, end = _moment(since), _moment(until)
+    if FIRST_UNIX <= until < _YEAR_9999 and until % 86_400 == 0:
+        end = str((datetime.fromtimestamp(until, UTC) - timedelta(days=1)).date())
+    if since == -float("inf"):
+        return f"up to {end}"
+    return f"from {start}" if until == float("inf") else f"{start} to {end}"
+
+
+def _moment(seconds: float) -> str:
+    if not FIRST_UNIX <= seconds < _YEAR_9999:
+        return f"time {seconds:.15g}"  # a log's own clock
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return str(moment.date()) if seconds % 86_400 == 0 else f"{moment:%Y-%m-%d %H:%M:%S} UTC"
