@@ -1,4 +1,4 @@
-"""Refuse default columns that may hold no people, and other columns that may matter."""
+"""Refuse default columns that may hold no people or run backward, and others that may matter."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -8,9 +8,19 @@ import numpy as np
 
 from hushgraph.errors import InputError
 from hushgraph.files.cells import BREAK, is_moment, is_number, words
-from hushgraph.files.headers import FACT, GROUP, NOMINEE, PERSON, stem, vocabulary
+from hushgraph.files.headers import (
+    FACT,
+    GROUP,
+    NOMINEE,
+    PERSON,
+    RECIPIENT,
+    SENDER,
+    stem,
+    vocabulary,
+)
 from hushgraph.files.numbers import FLAGS
 from hushgraph.files.table import Table
+from hushgraph.graph.options import Options
 from hushgraph.graph.tabular.layout import Layout
 from hushgraph.roster import Roster
 
@@ -24,6 +34,7 @@ _NO_TIES = vocabulary(
 _RECIPIENTS = NOMINEE | vocabulary("cc bcc copy attendee recipient")
 _MARKS = GROUP | vocabulary("name email address number num age gender sex status location duration")
 _TIES = vocabulary("value freq n count tie tied edge link linked connected")
+_SNAP = re.compile(r"(?i)\W*undirected graph")
 
 
 def check_ends(table: Table, layout: Layout) -> None:
@@ -152,6 +163,32 @@ def check_whole_messages(table: Table, layout: Layout, most: int) -> None:
                 "The log has a row for each recipient, so --max-recipients would drop nothing. "
                 "Export one row for each message."
             )
+
+
+def is_undirected(table: Table, layout: Layout) -> bool:
+    """Does it say so, in a comment as KONECT and SNAP do, or in a column as Gephi does?
+
+    That can stop a directed reading, but not turn one.
+    """
+    if layout.konect == "sym" or any(_SNAP.match(line) for _, line in table.comments):
+        return True
+    types = [at for at, name in enumerate(layout.names[: table.width]) if name.lower() == "type"]
+    kinds = table.encode(types, layout.start)[0] if types else ()
+    return any(kind.lower() in ("undirected", "mutual") for kind in kinds)
+
+
+def check_sender_first(layout: Layout, options: Options) -> None:
+    """Refuse default columns whose names suggest that they run the other way."""
+    first, second = (set(words(layout.name(column))) for column in layout.ends[:2])
+    is_turned = (first & RECIPIENT and not first & SENDER) or (
+        second & SENDER and not second & RECIPIENT
+    )
+    if is_turned and not options.ends:
+        raise InputError(
+            f"Ties would run from column {layout.called(layout.ends[0])} to column "
+            f"{layout.called(layout.ends[1])}, which may be the wrong way. Give the sender's "
+            "column and then the recipient's, with --columns."
+        )
 
 
 def _unused(table: Table, layout: Layout) -> list[int]:

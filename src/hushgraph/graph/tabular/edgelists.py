@@ -11,7 +11,7 @@ from hushgraph.files.table import Table
 from hushgraph.graph.assembling import Listing
 from hushgraph.graph.options import Options
 from hushgraph.graph.spelling import check_unlisted_labels
-from hushgraph.graph.tabular import column_doubts, direction, row_doubts
+from hushgraph.graph.tabular import column_doubts, row_doubts
 from hushgraph.graph.tabular.header import names_columns
 from hushgraph.graph.tabular.layout import Layout, find_layout
 from hushgraph.graph.tabular.lead import check_first_tie, check_no_header, check_numbered_header
@@ -60,8 +60,8 @@ def read_edge_list(table: Table, options: Options, roster: Roster | None) -> Lis
         (labels, first, recipients), lone = _two_sides(labels, first, recipients), []
     listing = Listing(labels, first, recipients, weights)
     if options.directed:
-        direction.check_sender_first(layout, options)
-        listing.undirected = direction.is_undirected(table, layout)
+        column_doubts.check_sender_first(layout, options)
+        listing.undirected = column_doubts.is_undirected(table, layout)
     listing.rows, listing.lone = rows if listed else None, lone
     listing.place = lambda pair: table.place(start + int(rows[pair]))
     listing.ends, listing.notes = layout.ends, notes
