@@ -26,7 +26,7 @@ from hushgraph.system.workers import THREADS, Workers
 # Rows of bits are faster than lists, for each of the two counts, from one set bit in so many.
 _DENSE_FOR_TRIANGLES, _DENSE_FOR_OVERLAPS = 6, 16
 _LEAST_HUBS = 16
-_ROWS_A_TASK = 64
+_LEAST_ROWS_A_TASK, _LEAST_WORDS_A_TASK = 64, 1 << 20  # less is not worth a thread
 
 
 def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS) -> int:
@@ -41,13 +41,14 @@ def count_triangles(size: int, low: Ints, high: Ints, workers: Workers = THREADS
 
 def _split(
     lists: Adjacency, hubs: int | np.intp, columns: int | None, workers: Workers
-) -> tuple[Words, range, list[tuple[int, int]]]:
+) -> tuple[Words, list[slice], list[tuple[int, int]]]:
     """Pack the first lists as rows of bits, by default square. Give their tasks and the others'."""
     hubs = min(max(int(hubs), _LEAST_HUBS), len(lists.starts) - 1)
     rows = aligned_words(hubs, row_words(columns or hubs))
     toggle(rows, *lists)
     ranges = [(max(first, hubs), max(stop, hubs)) for first, stop in row_ranges(lists, workers)]
-    return rows, range(0, hubs, _ROWS_A_TASK), ranges
+    step = max(_LEAST_ROWS_A_TASK, _LEAST_WORDS_A_TASK // max(rows.size, 1))
+    return rows, [slice(first, first + step) for first in range(0, hubs, step)], ranges
 
 
 def row_ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
@@ -58,10 +59,10 @@ def row_ranges(lists: Adjacency, workers: Workers) -> list[tuple[int, int]]:
     return list(itertools.pairwise([0, *cuts, len(lists.starts) - 1]))
 
 
-def _closed_bits(rows: Words, first: int) -> int:
-    own = rows[first : first + _ROWS_A_TASK]
-    tied = np.unpackbits(own.view(np.uint8), axis=1, count=first + len(own), bitorder="little")
-    return int((pair_overlaps(own, rows[: first + len(own)]) * tied).sum())
+def _closed_bits(rows: Words, block: slice) -> int:
+    own, others = rows[block], rows[: block.stop]
+    tied = np.unpackbits(own.view(np.uint8), axis=1, count=len(others), bitorder="little")
+    return int((pair_overlaps(own, others) * tied).sum())
 
 
 @kernel
@@ -95,10 +96,9 @@ def most_common_neighbours(size: int, low: Ints, high: Ints, workers: Workers = 
     return max(workers.run(search, ranges, "Bounding the noise"))
 
 
-def _most_shared_bits(rows: Words, first: int) -> int:
-    own = rows[first : first + _ROWS_A_TASK]
-    overlaps = pair_overlaps(own, rows[: first + len(own)])
-    np.fill_diagonal(overlaps[:, first:], 0)
+def _most_shared_bits(rows: Words, block: slice) -> int:
+    overlaps = pair_overlaps(rows[block], rows[: block.stop])
+    np.fill_diagonal(overlaps[:, block.start :], 0)
     return int(overlaps.max())
 
 
