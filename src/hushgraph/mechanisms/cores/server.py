@@ -45,7 +45,7 @@ def local_cores(
         named = collector.by_label(values, collector.answered[-1])
         return NodeValues("core_number", *named, collector.job.privacy)
 
-    return LocalProtocol([[part] for part in rounds], collect)
+    return LocalProtocol(list(zip(rounds)), collect)
 
 
 def local_densest(
@@ -91,7 +91,7 @@ def local_densest(
         return Subgraph(members, inside.estimate(privacy, unit=len(members)), privacy)
 
     choice = level_rounds(size, rest) if by_levels else [*ranking, prefix]
-    return LocalProtocol([[part] for part in (*choice, count)], collect)
+    return LocalProtocol(list(zip([*choice, count])), collect)
 
 
 def _is_by_levels(method: object) -> bool:
