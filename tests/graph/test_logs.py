@@ -313,3 +313,11 @@ def test_shared_labels_never_turn_a_roster_to_the_ids(read):
     with pytest.raises(InputError, match="--node-key"):
         read(text, [1, 2, 3])
     assert read(text, [1, 2, 3], node_key="id").size == 3
+
+
+def test_a_log_in_which_no_row_has_a_sender_is_refused(tmp_path):
+    (path := tmp_path / "mail.csv").write_text("From,To\n,a@x\n,b@x\n")
+    with pytest.raises(InputError, match="No row names two people"):
+        read_graph(path, nodes=STAFF)
+    path.write_text("From,To\na@x,\nb@x,\n")
+    assert read_graph(path, nodes=STAFF).edge_count == 0

@@ -83,7 +83,7 @@ def _check_content(
     first = senders[rows] if listed or len(rows) < len(senders) else senders
     if first.min(initial=0) < 0:
         first, recipients = first[first >= 0], recipients[first >= 0]
-    if not len(first) and (options.ends or not layout.names_its_ends):
+    if not len(first) and (options.ends or not layout.names_its_ends or len(rows)):
         raise InputError("No row names two people. Name the ends' columns with --columns.")
     if options.header is None and not (layout.names or layout.konect):
         check_numbered_header(table, layout.start)
