@@ -6,7 +6,7 @@ import pytest
 from studies import INVITATION, running
 
 import hushgraph as hg
-from hushgraph.study import connections
+from hushgraph.study import serving
 from hushgraph.study.serving import Server
 
 
@@ -16,15 +16,15 @@ def connect(url):
 
 @pytest.mark.parametrize("sent", [b"", b"GET /v1/study HTTP/1.1\r\nHost:"])
 def test_a_silent_connection_is_closed(tmp_path, monkeypatch, sent):
-    monkeypatch.setattr(connections, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(serving, "PATIENCE_SECONDS", 0.05)
     with running(tmp_path, range(3)) as study, connect(study.url) as connection:
         connection.sendall(sent)
         assert connection.recv(1) == b""
 
 
 def test_silent_connections_make_room_for_a_participant(tmp_path, monkeypatch):
-    monkeypatch.setattr(connections, "_most_connections", lambda: 20)
-    monkeypatch.setattr(connections, "PATIENCE_SECONDS", 1000)
+    monkeypatch.setattr(serving, "_most_connections", lambda: 20)
+    monkeypatch.setattr(serving, "PATIENCE_SECONDS", 1000)
     with running(tmp_path, range(3), rounds=1) as study:
         silent = [connect(study.url) for _ in range(60)]
         assert study.participant(0, []).sync()

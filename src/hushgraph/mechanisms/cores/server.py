@@ -72,11 +72,11 @@ def local_densest(
         # Values within the degrees' noise tell little, so up to there the index is just the degree.
         posterior = _posterior(ranking, collector, min(math.floor(30 / rest), size))
         order = np.argsort(-posterior.means() - posterior.reports / 1000, kind="stable")
-        ranks = np.full(size, size, dtype=np.int32)
+        ranks = np.full(len(collector.roster), len(order), dtype=np.int32)
         ranks[np.flatnonzero(collector.answered[-1])[order]] = np.arange(len(order))
         reports, stayed = _ask(collector, ranks), np.flatnonzero(collector.answered[-1])
         order = np.argsort(ranks[stayed])
-        chosen = np.zeros(size, dtype=bool)
+        chosen = np.zeros(len(ranks), dtype=bool)
         chosen[stayed[order][: densest_prefix(reports[order], prefix.noise)]] = True
         return chosen
 
@@ -86,7 +86,7 @@ def local_densest(
         is_total = len(reports) < stayed.sum()  # as a trusted holder gives it
         inside = estimate_edges(reports if is_total else reports[chosen[stayed]], count.noise, 1)
         inside = inside.plus(*_ties_of_leavers(inside.value, ~stayed[chosen]))
-        roster, marks = collector.by_label(chosen, np.ones(size, dtype=bool))
+        roster, marks = collector.by_label(chosen, np.ones_like(chosen))
         members = tuple(roster.labels[index] for index in np.flatnonzero(marks).tolist())
         return Subgraph(members, inside.estimate(privacy, unit=len(members)), privacy)
 

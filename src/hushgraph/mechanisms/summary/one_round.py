@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from hushgraph.mechanisms.local.protocol import Collector, LocalProtocol
 from hushgraph.mechanisms.summary.client import Nominations
 from hushgraph.mechanisms.summary.one_sided import allow_for_disagreement
 from hushgraph.mechanisms.summary.server import TRIANGLES_SHARE
-from hushgraph.mechanisms.triangles.one_round_estimator import estimate_triangles, estimate_variance
+from hushgraph.mechanisms.triangles.one_round_estimator import count_in_bits
 from hushgraph.privacy.flips import RandomizedResponse
 from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.privacy.samplers import DiscreteLaplace
@@ -159,11 +160,7 @@ class Lists(NamedTuple):
 
 def _summarize(lists: Lists, pairs: NoisyGraph, response: RandomizedResponse) -> Survey:
     present, noisy = lists.present, among(pairs, lists.present)
-
-    def count(noisy: NoisyGraph) -> Estimate:
-        error = math.sqrt(estimate_variance(noisy, response))
-        return Estimate(estimate_triangles(noisy, response), error, lists.privacy)
-
+    count = partial(count_in_bits, response, lists.privacy)
     by_lot = count(noisy)
     stayed, degrees = np.ones(noisy.size, dtype=bool), _among_present(lists, pairs, noisy, response)
     triangles = allow_for_disagreement(lists.variance, response, noisy, stayed, degrees, by_lot)[0]

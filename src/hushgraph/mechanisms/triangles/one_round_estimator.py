@@ -8,6 +8,7 @@ variance of one Y, m the ties, and c_jk the common neighbours of j and k, its va
 
 from __future__ import annotations
 
+import math
 from math import comb
 
 import numpy as np
@@ -16,8 +17,16 @@ from hushgraph.arrays import Floats, Ints
 from hushgraph.kernels.bitmatrix import pair_overlaps
 from hushgraph.mechanisms.local.noisy_graph import NoisyCounts, debiased_degrees, edges_and_wedges
 from hushgraph.privacy.flips import RandomizedResponse
+from hushgraph.privacy.guarantee import Guarantee
+from hushgraph.results.estimate import Estimate
 
 _SAMPLED_NODES = 384
+
+
+def count_in_bits(response: RandomizedResponse, privacy: Guarantee, noisy: NoisyCounts) -> Estimate:
+    """The count with its error."""
+    std_error = math.sqrt(estimate_variance(noisy, response))
+    return Estimate(estimate_triangles(noisy, response), std_error, privacy)
 
 
 def estimate_triangles(noisy: NoisyCounts, response: RandomizedResponse) -> float:

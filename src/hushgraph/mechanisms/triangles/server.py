@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from hushgraph.arrays import Bools, Floats
-from hushgraph.mechanisms.local.noisy_graph import NoisyCounts, NoisyGraph, among
+from hushgraph.mechanisms.local.noisy_graph import NoisyGraph, among
 from hushgraph.mechanisms.local.outliers import (
     counted_in_bits,
     flagged,
@@ -22,7 +22,6 @@ from hushgraph.mechanisms.local.protocol import Collector, LocalProtocol, Report
 from hushgraph.mechanisms.triangles import dropouts, one_round_estimator, two_round_estimator
 from hushgraph.mechanisms.triangles.broadcast import Broadcast, draw_offsets
 from hushgraph.mechanisms.triangles.client import FULL_WEIGHT, TwoRoundParameters
-from hushgraph.privacy.guarantee import Guarantee
 from hushgraph.results.estimate import Estimate
 
 _MOST_FOR_ONE_ROUND = 65_536  # its time grows as n³
@@ -43,12 +42,7 @@ def default_rounds(size: int, epsilon: Fraction, *, in_a_study: bool = False) ->
 def one_round_triangles(size: int, epsilon: Fraction) -> LocalProtocol[Estimate]:
     """Count the triangles in everyone's randomized responses."""
     bits = PairBits(size, epsilon, read_as="counts")
-
-    def count(privacy: Guarantee, noisy: NoisyCounts) -> Estimate:
-        variance = one_round_estimator.estimate_variance(noisy, bits.response)
-        value = one_round_estimator.estimate_triangles(noisy, bits.response)
-        return Estimate(value, math.sqrt(variance), privacy)
-
+    count = partial(one_round_estimator.count_in_bits, bits.response)
     return LocalProtocol([[bits]], partial(counted_in_bits, count, bits.response), True)
 
 

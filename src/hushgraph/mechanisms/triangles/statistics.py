@@ -8,8 +8,6 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
-
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.kernels.bitmatrix import matrix_bytes
@@ -20,7 +18,7 @@ from hushgraph.mechanisms.local.simulation import checked_rounds, second_round_b
 from hushgraph.mechanisms.person import plans as for_people
 from hushgraph.mechanisms.plans import Plan, Request, central
 from hushgraph.mechanisms.releasing import Budget
-from hushgraph.mechanisms.smooth_counts import error_bar_share
+from hushgraph.mechanisms.smooth_counts import error_bar_share, release_count
 from hushgraph.mechanisms.statistic import BY_ROUNDS, Statistic, with_shared_help
 from hushgraph.mechanisms.triangles.client import TwoRoundParameters
 from hushgraph.mechanisms.triangles.server import (
@@ -31,7 +29,6 @@ from hushgraph.mechanisms.triangles.server import (
 from hushgraph.privacy.guarantee import Amount, Model, ModelName
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
-from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.privacy.units import PERSON, TIE, Protect
 from hushgraph.results.estimate import Estimate
 from hushgraph.system.cluster import Cluster
@@ -115,19 +112,13 @@ def noisy_triangles(graph: Graph, epsilon: Fraction, job: Job) -> Estimate:
     if size is not None and size < 3:
         return Estimate(0.0, 0.0, job.privacy)
     bar_epsilon = epsilon * error_bar_share(size)
-    noise, bar_noise = SmoothNoise(epsilon - bar_epsilon), TIE.sum_noise(bar_epsilon)
-
+    bar_noise = TIE.sum_noise(bar_epsilon)
     count = count_triangles(graph.size, graph.low, graph.high, job.workers)
     bound = most_common_neighbours(graph.size, graph.low, graph.high, job.workers)
-    value = noise.release(np.array([float(count)]), np.array([float(bound)]), job.noise)[0]
     noisy_bound = bound + int(bar_noise.sample(1, job.noise)[0])
-
     # The noisy bound is raised, since underestimating it hurts coverage the most.
     raised = min(max(noisy_bound, 0) + 0.7 * float(bar_noise.scale), (size or math.inf) - 2)
-    std_error = math.sqrt(noise.variance(np.array(raised)))
-    return Estimate(
-        float(value), std_error, job.privacy, half_width=partial(noise.half_width, raised)
-    )
+    return release_count(count, bound, raised, 1, epsilon - bar_epsilon, job)
 
 
 def plan_local_triangles(
