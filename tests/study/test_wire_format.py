@@ -101,3 +101,37 @@ def test_the_reports_of_one_round(vector, monkeypatch):
     assert len(briefing) == protocol.broadcast_size(1, vector["p"])
     report = protocol.randomize(1, vector["p"], tied, briefing, Randomness.fresh())
     assert report.hex() == vector["report"]
+
+
+def test_the_page_alone_gives_the_same_report_of_cycles(monkeypatch):
+    secrets, generator, size, p = [], np.random.default_rng(0), 21, 17
+    monkeypatch.setattr(SmoothNoise, "release", lambda _, f, L, __: secrets.extend([*f, *L]) or f)
+    protocol = protocol_with({"statistic": "four_cycles", "size": size, "roster_bytes": 50})
+    briefing, tied = generator.bytes(protocol.broadcast_size(2, p)), generator.random(size) < 0.7
+    report = struct.unpack("<dd", protocol.randomize(2, p, tied, briefing, None))
+
+    bits = iter(np.unpackbits(np.frombuffer(briefing, np.uint8), bitorder="little"))
+    marks, *rows = ([next(bits) for _ in range(-(-n // 8) * 8)] for n in [size, *range(size)])
+    present = [k for k in range(size) if marks[k] or k == p]
+    q = float(RandomizedResponse.at(Fraction(3, 5)).flip_probability)
+
+    def y(j, k):
+        return (rows[max(j, k)][min(j, k)] - q) / (1 - 2 * q)
+
+    w = np.zeros((size, size))
+    for j, k in itertools.permutations(present, 2):
+        middles = set(present) - {j, k}
+        w[j, k] = sum(y(j, at) * y(k, at) / (1 if at < max(j, k) else 2) for at in middles) - 0.5
+    own, unit = [j for j in present if j < p and tied[j]], np.abs(w).max()
+    value, bound = w[own][:, own].sum() / 2, np.abs(w[own, :p].sum(axis=0)).max()
+    assert report == pytest.approx((value, unit), abs=1e-3)
+    assert secrets == pytest.approx([value / unit, bound / unit], abs=1e-4)
+
+
+@pytest.mark.parametrize(("statistic", "rounds"), [("core_numbers", 2), ("densest_subgraph", 4)])
+def test_the_page_gives_the_scale_of_each_round(statistic, rounds):
+    rows = re.findall(r"(?m)^\| [1-4] \|.*\| ?(\S*) \| (\S+) \|$", PAGE)
+    stated = [row[statistic == "densest_subgraph"].split("/") for row in rows[:rounds]]
+    terms = {"statistic": statistic, "rounds": rounds, "size": 12, "roster_bytes": 26}
+    scales = [part.noise.scale for (part,) in protocol_with(terms).protocol.rounds]
+    assert scales == [Fraction(ends) / Fraction(share) for ends, share in stated]
