@@ -1,15 +1,17 @@
-"""All that an observer sees of a release or of a local protocol, in a form that can be audited."""
+"""All that an observer sees of a release, a protocol or a study, in a form that can be audited."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from hushgraph.arrays import Bools
-from hushgraph.auditing.cases import Case
+from hushgraph.auditing.cases import EPSILON, Case
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
 from hushgraph.auditing.outputs import published, unpacked
 from hushgraph.graph.model import Graph
@@ -17,11 +19,15 @@ from hushgraph.mechanisms.local.noisy_graph import NoisyGraph
 from hushgraph.mechanisms.local.pair_bits import DerivedBits
 from hushgraph.mechanisms.local.protocol import Contacts, LocalProtocol, Randomizer, Reports
 from hushgraph.mechanisms.local.simulation import Simulation
+from hushgraph.mechanisms.synthetic.measurements import Measurements
 from hushgraph.privacy.guarantee import NO_GUARANTEE
 from hushgraph.privacy.jobs import Job
 from hushgraph.privacy.randomness import InsecureSeed
+from hushgraph.privacy.units import Protect
 from hushgraph.results.releases.base import Release
 from hushgraph.study.protocols import Wire
+from hushgraph.study.split.figures import draw_noise, plan_figures
+from hushgraph.study.split.rehearsal import exact_numbers
 
 
 def whole_release(release: Release) -> dict[str, Any]:
@@ -77,6 +83,50 @@ def uploads(name: str, pair: Pair, wire: Wire) -> Case:
         return sent
 
     return Case(name, pair, observe, float(wire.protocol.cost.epsilon))
+
+
+def opened(statistic: str, protect: Protect, pair: Pair, groups: int = 0) -> Case:
+    """Audit what a cheating server learns from helpers: the figures, and one helper's noise.
+
+    The bound on contacts is the largest degree, so that the pair is as hard as any.
+    """
+    epsilon = EPSILON if statistic == "triangles" else 3 * EPSILON
+    most = max(int(graph.degrees.max()) for graph in pair)
+    figures = plan_figures(statistic, epsilon, protect, most, groups)
+
+    def observe(graph: Graph, seed: InsecureSeed) -> object:
+        names = np.zeros((graph.size, graph.size))
+        names[graph.low, graph.high] = names[graph.high, graph.low] = 1
+        members = np.arange(graph.size) % max(groups, 1)
+        exact = exact_numbers(figures, csr_array(names), members, groups)
+        return exact + draw_noise(figures, seed.next_stream())
+
+    return Case(
+        f"Participant/helpers/{statistic}/{protect}", pair, observe, float(epsilon), protect=protect
+    )
+
+
+def measurements(
+    name: str, pair: Pair, measuring: Callable[..., Measurements], protect: Protect = "tie"
+) -> Case:
+    """Audit what `synthesize` measures. A graph is drawn from that alone, so it shows no more."""
+    epsilon = 3
+
+    def observe(graph: Graph, seed: InsecureSeed) -> object:
+        found = measuring(graph, Fraction(epsilon), Job(seed.next_stream(), NO_GUARANTEE))
+        estimates = found.ties, found.triangles, found.clustering, found.assortativity
+        return {
+            "together": float(found.blocks[FIRST] == found.blocks[SECOND]),
+            "blocks": found.blocks,
+            "sequence": found.degrees,
+            "degrees": found.node_degrees.values if found.node_degrees else None,
+            "table": found.table.values[:2, :2],
+            "weights": found.weights.counts[:, -2:] if found.weights else None,
+            "weight_sums": found.weight_sums.values if found.weight_sums else None,
+            "figures": [[one.value, one.std_error] for one in estimates if one],
+        }
+
+    return Case(name, pair, observe, epsilon, protect=protect)
 
 
 @dataclass

@@ -9,19 +9,23 @@ Claim an ε of 3 or less, since the quick audit can't prove a loss above 4.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 import hushgraph as hg
 from hushgraph.auditing import neighbours, observers
 from hushgraph.auditing.cases import DELTA, EPSILON, SMALL_DELTA, Case, public
-from hushgraph.auditing.helper_cases import HELPER_CASES
 from hushgraph.auditing.neighbours import FIRST, SECOND, Pair
-from hushgraph.auditing.person_cases import PERSON_CASES
+from hushgraph.auditing.person_pairs import changing, hub_of_clique, new_hub, turncoat
 from hushgraph.auditing.statistic_cases import STATISTIC_CASES
-from hushgraph.auditing.synthetic_cases import SYNTHETIC_CASES
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic
+from hushgraph.mechanisms.synthetic.measuring import measure
+from hushgraph.mechanisms.synthetic.people import measure_people
 from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.privacy.units import TIE
 from hushgraph.results.shares import Share
@@ -65,15 +69,50 @@ def _couples(table: hg.GroupTable) -> object:
     return [table.values, table.values + table.values.T, table.values - table.values.T, counts]
 
 
+def _halves(size: int) -> dict[int, int]:
+    return {node: node % 2 for node in range(size)}
+
+
+_person = partial(public, protect="person")
+
 _LONE, _HEAVY = neighbours.lone_tie(), neighbours.heavy_tie()
-_GROUPS = {node: node % 2 for node in range(6)}
+_GROUPS, _BLOCKS = _halves(6), np.arange(8) % 2
 _CROSSING = [[FIRST], [SECOND]]
+_HUB = new_hub(60)
+_HEAVY_HUB = _HUB[0], replace(_HUB[1], weights=np.full(59, 1000.0))
+_QUIET, _BUSY = (replace(x, directions=np.ones((2, x.edge_count))) for x in new_hub(100))
+_NEWCOMER = neighbours.with_private_nodes(new_hub(41, [(a, a + 1) for a in range(1, 41, 2)]))
+_STARS = changing(7, [], [1, 4], [(1, 2), (4, 5)])
+_THREE_TIES = [(1, 2), (3, 4), (5, 6)]
 
 CASES = [
     *STATISTIC_CASES,
-    *HELPER_CASES,
-    *PERSON_CASES,
-    *SYNTHETIC_CASES,
+    observers.opened("triangles", "tie", neighbours.shared_neighbours(4)),
+    observers.opened("summary", "tie", neighbours.shared_neighbours(4), groups=2),
+    observers.opened("triangles", "person", hub_of_clique(5)),
+    # Those with max_degree spend nothing on choosing a cap, and so show the most.
+    _person("edges/person", _HUB, epsilon=2),
+    _person("edges/person/max-degree", _HUB, max_degree=3),
+    _person("triangles/person/private-nodes", _NEWCOMER, epsilon=3),
+    _person("triangles/person/max-degree", new_hub(7, _THREE_TIES), max_degree=3),
+    _person("stars/person", _STARS, max_degree=2),
+    _person("degree_distribution/person", turncoat(12), max_degree=2),
+    _person("summary/person", hub_of_clique(3), max_degree=2, epsilon=3),
+    _person("group_table/person", _HEAVY_HUB, _halves(60), max_degree=2, max_weight=3, epsilon=2),
+    _person("group_table/person/directed", (_QUIET, _BUSY), _halves(100), max_degree=2, epsilon=3),
+    _person("answer_cuts/person", _HUB, [[0], [0, 1], [0, 2]], max_degree=2, delta=DELTA),
+    observers.measurements("synthesize", neighbours.shared_neighbours(8), measure),
+    observers.measurements(
+        "synthesize/weights",
+        neighbours.heavy_tie(8),
+        partial(measure, groups=_BLOCKS, max_weight=3),
+    ),
+    observers.measurements(
+        "synthesize/person",
+        new_hub(8, _THREE_TIES),
+        partial(measure_people, groups=_BLOCKS, max_degree=3),
+        "person",
+    ),
     public("report", neighbours.shared_neighbours(6), _GROUPS, epsilon=3, see=_measurements),
     public("group_table/directed", neighbours.turned_tie((1, 0), (0, 1)), _GROUPS, see=_couples),
     public(
