@@ -10,8 +10,13 @@ import numpy as np
 import pytest
 
 import hushgraph as hg
-from hushgraph.auditing.neighbours import describe, shared_neighbours, ties_of, without_and_with
-from hushgraph.auditing.small_pairs import candidates
+from hushgraph.auditing.neighbours import (
+    candidates,
+    describe,
+    shared_neighbours,
+    ties_of,
+    without_and_with,
+)
 
 pytestmark = pytest.mark.statistical
 

@@ -13,10 +13,9 @@ from hushgraph.arrays import Floats
 from hushgraph.auditing import neighbours, person_pairs
 from hushgraph.auditing.digits import lowest_bit
 from hushgraph.auditing.empirical import MIN_TRIALS, Audit, audit_pair, paired_runs, sample_of
-from hushgraph.auditing.neighbours import Pair
+from hushgraph.auditing.neighbours import MOST_FOR_ALL_SHAPES, Pair
 from hushgraph.auditing.sample import Sample
 from hushgraph.auditing.search import differences
-from hushgraph.auditing.small_pairs import MOST_FOR_ALL_SHAPES, candidates
 from hushgraph.errors import InputError
 from hushgraph.graph.model import Graph
 from hushgraph.system.workers import with_progress
@@ -38,7 +37,7 @@ class Space(NamedTuple):
 
 
 SPACES = {
-    "tie": Space((3, 4, 5, 6, 40), candidates, neighbours.shared_neighbours),
+    "tie": Space((3, 4, 5, 6, 40), neighbours.candidates, neighbours.shared_neighbours),
     "person": Space((3, 4, 5, 40, 200), person_pairs.candidates, person_pairs.hub_of_clique),
 }
 
