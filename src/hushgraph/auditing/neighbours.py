@@ -88,18 +88,18 @@ def lone_tie(size: int = 6) -> Pair:
     return without_and_with(size)
 
 
-def heavy_tie(size: int = 6, weight: float = 1000) -> Pair:
+def heavy_tie(size: int = 6) -> Pair:
     """No tie, and one that weighs far more than it may count for."""
     empty, tied = lone_tie(size)
-    return empty, dataclasses.replace(tied, weights=np.array([float(weight)]))
+    return empty, dataclasses.replace(tied, weights=np.array([1000.0]))
 
 
-def turned_tie(before: tuple[float, float], after: tuple[float, float], size: int = 6) -> Pair:
+def turned_tie(before: tuple[float, float], after: tuple[float, float]) -> Pair:
     """One pair with these weights there and back, and then with those. A weight of 0 is no arc."""
 
     def graph(weights: tuple[float, float]) -> Graph:
         directions = np.where(np.array([weights]).T > 0, np.array([weights]).T, np.nan)
-        tied = lone_tie(size)[any(weights)]
+        tied = lone_tie()[any(weights)]
         return dataclasses.replace(tied, directions=directions[:, : tied.edge_count])
 
     return graph(before), graph(after)
