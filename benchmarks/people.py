@@ -12,7 +12,7 @@ from timing import REAL_GRAPHS, real_graph, threads
 
 import hushgraph as hg
 from hushgraph.cli.tables import print_table
-from hushgraph.evaluation.capped import capped_value
+from hushgraph.evaluation.scores import capped_value
 from hushgraph.mechanisms.catalog import find_statistic
 
 # The median error of R2T (Dong, Fang, Yi, Tao and Machanavajjhala, 2022), from its formula with

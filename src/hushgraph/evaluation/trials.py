@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from hushgraph.errors import InputError, check_whole
-from hushgraph.evaluation.capped import capped_value, score_capped
 from hushgraph.evaluation.own_protocols import load_object
 from hushgraph.evaluation.protocols import (
     SUMMARY_PARTS,
@@ -19,7 +18,7 @@ from hushgraph.evaluation.protocols import (
     own_contender,
     variant,
 )
-from hushgraph.evaluation.scores import SCORES, Row
+from hushgraph.evaluation.scores import SCORES, Row, capped_value, score_capped
 from hushgraph.graph.model import Graph, check_graph
 from hushgraph.mechanisms.catalog import CATALOG, find_statistic, statistic_name
 from hushgraph.privacy.guarantee import exact_epsilon
