@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from hushgraph.auditing.attackers import choices_from
 from hushgraph.auditing.gray_box import query_graph
 from hushgraph.errors import InputError, check_whole
+from hushgraph.evaluation.scores import Row, rms
 from hushgraph.evaluation.trials import evaluate
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.triangles.statistics import triangles
@@ -51,7 +51,7 @@ def sum_by_triangles(bits: ArrayLike, count: Callable[[Graph], float]) -> float:
 
 def measure_summation(
     epsilon: Amount = 1.0, sizes: Sequence[int] = SIZES, trials: int = 40, seed: int = 0
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """The error of sums through our two-round protocol, beside √n/ε and randomized response's."""
     _check(sizes, trials)
     direct = RandomizedResponse.at(exact_epsilon(epsilon)).variance
@@ -69,7 +69,7 @@ def measure_summation(
             {
                 "n": n,
                 "mean_error": float(np.mean(errors)),
-                "rmse": math.sqrt(np.mean(np.square(errors))),
+                "rmse": rms(errors),
                 "direct_rmse": math.sqrt(n * direct),
                 "lower_bound": math.sqrt(n) / float(epsilon),
             }
@@ -79,7 +79,7 @@ def measure_summation(
 
 def measure_bounds(
     epsilon: Amount = 1.0, sizes: Sequence[int] = SIZES, trials: int = 40, seed: int = 0
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """Each local protocol's error on each hard graph of 3n nodes, beside n² and n^1.5/ε."""
     _check(sizes, trials)
     amount, choices = float(exact_epsilon(epsilon)), choices_from(seed)

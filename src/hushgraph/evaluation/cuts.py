@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.errors import InputError
+from hushgraph.evaluation.scores import Row, rms
 from hushgraph.graph.model import Graph
 from hushgraph.mechanisms.cuts import exponential, jl
 from hushgraph.mechanisms.cuts.known import answer_cuts
@@ -29,8 +30,6 @@ from hushgraph.privacy.randomness import InsecureSeed
 from hushgraph.results.releases.base import Release
 from hushgraph.results.releases.sets import Groups, partition
 from hushgraph.system.workers import with_progress
-
-Row: TypeAlias = dict[str, Any]
 
 PUBLISHED, KNOWN, GLOBAL = "jl-published", "answer_cuts", "jl-sparsified-global"
 CONTESTANTS = [
@@ -149,12 +148,12 @@ class _Bench:
     def run(self, name: str) -> None:
         add, size = partial(self.result.add, method=name), self._tiny.size
         every = [np.flatnonzero(side >> np.arange(size) & 1) for side in range(1, 1 << size - 1)]
-        add("tiny graph", x=size, rmse=_rms(*self._errors(name, self._tiny, [every])))
+        add("tiny graph", x=size, rmse=rms(*self._errors(name, self._tiny, [every])))
         families = [self._batch, *self._by_size.values(), *filter(None, [self._groups])]
         batch, *others = self._errors(name, self._graph, families)
         for count, errors in zip(self._by_size, others, strict=False):
-            add("set size", x=count, rmse=_rms(errors))
-        on_groups = _rms(others[-1]) if self._groups else None
+            add("set size", x=count, rmse=rms(errors))
+        on_groups = rms(others[-1]) if self._groups else None
         if name == KNOWN:
             add("release", rmse=on_groups)
             return
@@ -174,7 +173,7 @@ class _Bench:
         for rate in RATES if "rate" in _options(name) else ():
             (errors,) = self._errors(name, self._graph, [self._batch], rate)
             seconds = _seconds(self._maker(name, self._graph, [], rate))
-            add("rate", x=rate, rmse=_rms(errors), seconds=seconds)
+            add("rate", x=rate, rmse=rms(errors), seconds=seconds)
 
     def _errors(
         self, name: str, graph: Graph, families: list[list[Ints]], rate: float | None = None
@@ -232,10 +231,6 @@ def _induced(graph: Graph, nodes: Ints) -> Graph:
     renamed[nodes] = np.arange(len(nodes))
     ends = renamed[np.array([graph.low, graph.high])]
     return Graph.from_pairs(len(nodes), *ends[:, ends.min(axis=0) >= 0])
-
-
-def _rms(errors: Floats) -> float:
-    return math.sqrt(np.mean(errors**2))
 
 
 def _seconds(job: Callable[[], object]) -> float:

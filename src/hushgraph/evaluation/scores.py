@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
@@ -66,8 +67,13 @@ def score_subgraph(results: Sequence[Any], truth: tuple[Graph, float]) -> Row:
     return {"truth": greedy, **_errors(np.array(densities), greedy), "density_ratio": ratio}
 
 
+def rms(values: ArrayLike) -> float:
+    """The root mean square."""
+    return math.sqrt(np.mean(np.square(values)))
+
+
 def _errors(values: Floats, truth: Floats | Ints | float) -> Row:
-    rmse, size = math.sqrt(np.mean((values - truth) ** 2)), math.sqrt(np.mean(np.square(truth)))
+    rmse, size = rms(values - truth), rms(truth)
     bias = float(np.mean(values - truth))
     return {"bias": bias, "rmse": rmse, "relative_rmse": rmse / size if size else None}
 
