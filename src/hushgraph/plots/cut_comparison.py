@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hushgraph.plots.canvas import new_figure
+from hushgraph.plots.errors import Rows, rows_by
 from hushgraph.plots.lettering import letter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-Rows = Sequence[Mapping[str, Any]]
 
 _LINES = [
     ("set size", "rmse", "Error against set size", "nodes in the set", "RMSE"),
@@ -38,19 +36,16 @@ def comparison_plot(rows: Rows, title: str) -> Figure:
     """Draw the rows of `hushgraph.evaluation.cuts.compare_cuts`, on log scales."""
     figure = new_figure(13, 11)
     panels = list(figure.subplots(3, 3).flat)
-    methods = dict.fromkeys(row["method"] for row in rows)
+    methods = rows_by(rows, "method")
     styles = {
         method: {"color": colour, "marker": marker}
         for method, colour, marker in zip(methods, _COLOURS.split(), _MARKERS, strict=False)
     }
     lines = {}
     for axes, (experiment, key, name, x_label, y_label) in zip(panels, _LINES, strict=False):
-        chosen = _measured(axes, rows, experiment, key)
-        for method in dict.fromkeys(row["method"] for row in chosen):
-            points = [
-                (row["x"], row[key]) for row in chosen if row["method"] == method and row["x"]
-            ]
-            x, y = [point[0] for point in points], [point[1] for point in points]
+        for method, line in rows_by(_measured(axes, rows, experiment, key), "method").items():
+            points = [row for row in line if row["x"]]
+            x, y = [row["x"] for row in points], [row[key] for row in points]
             (lines[method],) = axes.loglog(x, y, linewidth=1.2, markersize=4.5, **styles[method])
         axes.set(title=name, xlabel=x_label, ylabel=y_label)
         _plain_numbers(axes.xaxis, axes.yaxis)

@@ -16,6 +16,7 @@ Rows = Sequence[Mapping[str, Any]]
 _AXIS_NAMES = {
     "epsilon": "ε",
     "nodes": "nodes",
+    "n": "n, for graphs of 3n nodes",
     "bytes_received": "most bytes that a participant downloads",
     "rmse": "RMSE",
     "relative_rmse": "RMSE as a share of the truth",
@@ -51,9 +52,9 @@ def plot_errors(rows: Rows) -> Figure:
     error = "relative_rmse" if all(row["relative_rmse"] is not None for row in rows) else "rmse"
     free = [row for row in rows if "≤" not in row["protocol"] and row["epsilon"] is not None]
     traded = [row for row in rows if row["protocol"].startswith("two-rounds")]
-    panels = [(_by(free, "protocol"), "epsilon")] if free else []
+    panels = [(rows_by(free, "protocol"), "epsilon")] if free else []
     if any("≤" in row["protocol"] for row in rows):
-        lines = {f"two-rounds, ε={key:g}": line for key, line in _by(traded, "epsilon").items()}
+        lines = {f"two-rounds, ε={key:g}": line for key, line in rows_by(traded, "epsilon").items()}
         panels.append((lines, "bytes_received"))
     figure = new_figure(5.2 * len(panels), 3.8)
     for axes, (lines, against) in zip(
@@ -68,18 +69,19 @@ def plot_scaling(rows: Rows) -> Figure:
     """Plot the rows of `scaling`, one panel for each sweep."""
     figure = new_figure(10, 7)
     for axes, (name, sweep) in zip(
-        figure.subplots(2, 2).flat, _by(rows, "sweep").items(), strict=True
+        figure.subplots(2, 2).flat, rows_by(rows, "sweep").items(), strict=True
     ):
         lines = {
             f"{protocol}: slope {line[0]['slope']:.2f}, bound {line[0]['bound_slope']:g}": line
-            for protocol, line in _by(sweep, "protocol").items()
+            for protocol, line in rows_by(sweep, "protocol").items()
         }
         draw_lines(axes, lines, sweep[0]["against"], "rmse")
         axes.set_title(f"Error {name}", fontsize=10)
     return figure
 
 
-def _by(rows: Rows, key: str) -> dict[Any, Rows]:
+def rows_by(rows: Rows, key: str) -> dict[Any, Rows]:
+    """The rows that have each value of a key, in the order in which the values first come."""
     return {row[key]: [other for other in rows if other[key] == row[key]] for row in rows}
 
 

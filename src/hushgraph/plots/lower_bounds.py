@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hushgraph.plots.canvas import new_figure
-from hushgraph.plots.errors import draw_lines
+from hushgraph.plots.errors import Rows, draw_lines, rows_by
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +30,7 @@ def plot_reconstruction(result: Any) -> Figure:
     return figure
 
 
-def plot_bounds(rows: Sequence[Mapping[str, Any]]) -> Figure:
+def plot_bounds(rows: Rows) -> Figure:
     """Plot the rows of `measure_bounds`."""
     figure = new_figure(6.4, 4.4)
     axes = figure.add_subplot()
@@ -41,12 +40,7 @@ def plot_bounds(rows: Sequence[Mapping[str, Any]]) -> Figure:
         ("any_round_bound", ":", "n^1.5/ε, the order of the bound for any number"),
     ):
         axes.plot(list(sizes), [row[key] for row in sizes.values()], style, color="k", label=label)
-    lines: dict[str, list[Mapping[str, Any]]] = {}
-    for row in rows:
-        lines.setdefault(f"{row['protocol']}, {row['graph']} graph", []).append(
-            {**row, "nodes": row["n"]}
-        )
-    draw_lines(axes, lines, "nodes", "rmse")
-    axes.set_xlabel("n, for graphs of 3n nodes")
+    named = [{**row, "line": f"{row['protocol']}, {row['graph']} graph"} for row in rows]
+    draw_lines(axes, rows_by(named, "line"), "n", "rmse")
     axes.set_title(f"Triangle error on the hard graphs, at ε={rows[0]['epsilon']:g}", fontsize=10)
     return figure
