@@ -56,7 +56,7 @@ def comparison_plot(rows: Rows, title: str) -> Figure:
         axes.set(title=name, xlabel=x_label)
         _plain_numbers(axes.xaxis)
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=6, frameon=False)
-    (title,), style, _ = letter([title], [ascii(title)[1:-1]])
+    (title,), style, _ = letter([title])
     figure.suptitle(title, **style)
     return figure
 

@@ -89,7 +89,7 @@ def draw_lines(axes: Axes, lines: Mapping[str, Rows], against: str, error: str) 
     """Draw one named line of rows for each entry, on log axes."""
     from matplotlib import ticker
 
-    names, style, _ = letter(list(lines), [ascii(name)[1:-1] for name in lines])
+    names, style, _ = letter(list(lines))
     for name, line in zip(names, lines.values(), strict=True):
         points = sorted((row[against], row[error]) for row in line)
         axes.loglog(*zip(*points, strict=True), marker="o", markersize=4, label=name)

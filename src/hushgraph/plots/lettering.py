@@ -23,10 +23,14 @@ class Lettering(NamedTuple):
     """False if some name had to give way to its stand-in."""
 
 
-def letter(names: Sequence[str], stand_ins: Sequence[str]) -> Lettering:
-    """Find fonts for the names. One that no font can draw is replaced by its stand-in."""
+def letter(names: Sequence[str], stand_ins: Sequence[str] = ()) -> Lettering:
+    """Find fonts for the names. One that no font can draw is replaced by its stand-in.
+
+    By default that is the name itself, spelled out in ASCII.
+    """
     from matplotlib.font_manager import FontProperties
 
+    stand_ins = stand_ins or [ascii(name)[1:-1] for name in names]
     names = [STEERING.sub(" ", name) for name in names]
     families = list(FontProperties().get_family())
     missing = _lacking(FontProperties(), set("".join(names)))
