@@ -54,4 +54,6 @@ def synthetic(
         from hushgraph.plots.side_by_side import side_by_side
 
         pair = {"True": result.truth, f"Synthetic, ε={epsilon:g}": result.drawn[0]}
-        side_by_side(pair).savefig(plot)
+        side_by_side({name: (one.ties, one.communities) for name, one in pair.items()}).savefig(
+            plot
+        )
