@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -108,9 +109,7 @@ def most_drawn_ties(graph: Graph, epsilon: Amount, protect: str) -> int:
 def _plan_for_ties(
     request: Request, groups: Groups | None = None, keep_labels: bool = False
 ) -> Plan[SyntheticGraph]:
-    def measuring(graph: Graph, job: Job, blocks: Ints | None) -> Measurements:
-        return measure(graph, request.epsilon, job, blocks, request.max_weight)
-
+    measuring = partial(measure, max_weight=request.max_weight)
     return _plan(request, Unit(max_weight=request.max_weight), groups, keep_labels, measuring)
 
 
@@ -132,9 +131,7 @@ def _plan_for_people(
             f"{_PEOPLE_NEEDED:,}. Raise epsilon, or protect each tie instead. Nothing was spent."
         )
 
-    def measuring(graph: Graph, job: Job, blocks: Ints | None) -> Measurements:
-        return measure_people(graph, request.epsilon, job, blocks, max_degree)
-
+    measuring = partial(measure_people, max_degree=max_degree)
     counting = plan_triangles(request, max_degree)  # it has the most kernels, and takes most memory
     return _plan(request, PERSON, groups, keep_labels, measuring, counting)
 
@@ -144,7 +141,7 @@ def _plan(
     unit: Unit,
     groups: Groups | None,
     keep_labels: bool,
-    measuring: Callable[[Graph, Job, Ints | None], Measurements],
+    measuring: Callable[[Graph, Fraction, Job, Ints | None], Measurements],
     counting: Plan[Any] | None = None,
 ) -> Plan[SyntheticGraph]:
     if not request.size:
@@ -156,7 +153,7 @@ def _plan(
     labels = request.roster.labels if keep_labels else None
 
     def run(graph: Graph, job: Job) -> SyntheticGraph:
-        return first_graph(measuring(graph, job, blocks), labels, names, job.noise)
+        return first_graph(measuring(graph, request.epsilon, job, blocks), labels, names, job.noise)
 
     def memory(graph: Graph) -> float:
         ties = most_drawn_ties(graph, request.epsilon, unit.protect)
