@@ -77,9 +77,19 @@ def block_table(blocks: Ints, count: int, low: Ints, high: Ints) -> Ints:
     return table + table.T - np.diag(table.diagonal())
 
 
+def end_table(table: Floats) -> Floats:
+    """From a table of ties, that of their ends. A tie inside a block has both ends there."""
+    return table + np.diag(table.diagonal())
+
+
+def block_volumes(table: Floats) -> Floats:
+    """The sum of the degrees in each block of a table of ties."""
+    return table.sum(axis=1) + table.diagonal()
+
+
 def modularity(table: Floats) -> float:
     """Newman's modularity of the blocks of a table of ties."""
     if (total := np.triu(table).sum()) <= 0:
         return 0.0
-    volumes = (table.sum(axis=1) + table.diagonal()) / (2 * total)
+    volumes = block_volumes(table) / (2 * total)
     return float(table.trace() / total - math.fsum(volumes**2))

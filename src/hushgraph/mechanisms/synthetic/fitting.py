@@ -7,7 +7,7 @@ import numpy as np
 from hushgraph.arrays import Floats, Ints
 from hushgraph.mechanisms.synthetic.degree_sequence import whole_degrees
 from hushgraph.mechanisms.synthetic.drawing import Model
-from hushgraph.mechanisms.synthetic.figures import modularity, two_stars
+from hushgraph.mechanisms.synthetic.figures import block_volumes, end_table, modularity, two_stars
 from hushgraph.mechanisms.synthetic.measurements import Measurements, NoisyCounts
 from hushgraph.results.estimate import Estimate
 
@@ -25,7 +25,7 @@ def fit_model(measured: Measurements, random: np.random.Generator) -> Model:
         wanted = _likely_modularity(table, degrees, measured.sweep_epsilon)
         blocks, mixing = strengthen(blocks, table, wanted, random)
     else:
-        mixing = table + np.diag(table.diagonal())
+        mixing = end_table(table)
 
     most = two_stars(degrees) / 3
     triangles = _shrunk(measured.triangles, 0.25 * most, 0.2 * most, 0, most)
@@ -82,7 +82,7 @@ def _hand_out(
     """
     blocks, count = measured.blocks, len(table)
     sizes = np.maximum(np.bincount(blocks, minlength=count), 1)
-    volumes = table.sum(axis=1) + table.diagonal()
+    volumes = block_volumes(table)
     if measured.node_degrees:
         scores, deviation = measured.node_degrees
         variances = np.sum(np.broadcast_to(measured.table.deviations, table.shape) ** 2, axis=1)
@@ -106,7 +106,7 @@ def _hand_out(
 def _merge(blocks: Ints, table: Floats, deviation: float) -> tuple[Ints, Floats]:
     """Join clusters while some two clearly have more ties than chance would give them."""
     while len(table) > 2:
-        volumes = table.sum(axis=1) + table.diagonal()
+        volumes = block_volumes(table)
         excess = np.triu(table - np.outer(volumes, volumes) / max(volumes.sum(), 1), 1)
         kept, gone = np.unravel_index(np.argmax(excess), excess.shape)
         if excess[kept, gone] <= 2 * deviation:
@@ -114,7 +114,7 @@ def _merge(blocks: Ints, table: Floats, deviation: float) -> tuple[Ints, Floats]
         renamed = np.arange(len(table)) - (np.arange(len(table)) > gone)
         renamed[gone] = kept
         member = np.eye(len(table) - 1)[renamed]
-        ends = member.T @ (table + np.diag(table.diagonal())) @ member
+        ends = member.T @ end_table(table) @ member
         blocks, table = renamed[blocks], ends - np.diag(ends.diagonal()) / 2
     return blocks, table
 
@@ -136,7 +136,7 @@ def strengthen(
 
     Blocks that are too few to reach it are halved at random.
     """
-    mixing = table + np.diag(table.diagonal()) + 1e-9
+    mixing = end_table(table) + 1e-9
     while True:
         shares = mixing.sum(axis=1) / mixing.sum()
         by_chance = float(np.sum(shares**2))
