@@ -1,17 +1,19 @@
-"""`hushgraph evaluate`: the group, what its commands share, and those for counts."""
+"""`hushgraph evaluate`: the group, what its commands share, and the short ones."""
 
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hushgraph.cli.answers import check_output
+from hushgraph.cli.answers import GroupColumn, check_output
 from hushgraph.cli.graph_options import GraphInput, reads_graph
 from hushgraph.cli.options import MaxDegree, ProtectOption
 from hushgraph.cli.output import JsonFlag, print_json
+from hushgraph.cli.synthesize import GroupsFile, MaxWeight, load_with_groups
 from hushgraph.cli.tables import CsvFlag, Rows, print_csv, print_table
 from hushgraph.errors import InputError
 from hushgraph.mechanisms.catalog import CATALOG, listed
@@ -153,3 +155,47 @@ def scaling(
     print_rows(rows, _FORMATS | {"slope": ".2f"}, as_csv, as_json)
     if plot:
         plot_scaling(rows).savefig(plot)
+
+
+@reads_graph(optional=True)
+def synthetic(
+    source: GraphInput,
+    groups: GroupsFile = None,
+    group_column: GroupColumn = None,
+    max_weight: MaxWeight = None,
+    protect: ProtectOption = "tie",
+    size: Size = None,
+    mean_degree: MeanDegree = 20,
+    clustering: Clustering = 0.2,
+    epsilon: Annotated[float, typer.Option(help="The ε of each synthetic graph.")] = 1.0,
+    trials: Trials = 5,
+    seed: Seed = 0,
+    plot: PlotFile = None,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score synthetic graphs against the graph that they are made from.
+
+    Errors are relative, but absolute for the assortativity and for shares. That of the degrees is
+    the Kolmogorov-Smirnov distance. The AMI compares Louvain's communities: 1 is best, 0 is chance.
+    """
+    from hushgraph.evaluation.synthetic import compare_synthetic
+
+    check_output(as_csv, as_json, plot, overwrite=True)
+    if source.graph and size is None:
+        source = replace(source, nodes=source.nodes or (None if groups else "public"))
+        graph, assigned = load_with_groups(source, groups, group_column, max_weight)
+    elif groups or max_weight:
+        raise InputError("--groups and --max-weight need a public GRAPH, and no --size.")
+    else:
+        graph, assigned = graph_or_lookalike(source, size, mean_degree, clustering), None
+    options = {"groups": assigned, "max_weight": max_weight, "protect": protect}
+    result = compare_synthetic(graph, epsilon, trials, seed, **options)
+    print_rows(result.rows, {"error": ".3f"}, as_csv, as_json)
+    if plot:
+        from hushgraph.plots.side_by_side import side_by_side
+
+        pair = {"True": result.truth, f"Synthetic, ε={epsilon:g}": result.drawn[0]}
+        side_by_side({name: (one.ties, one.communities) for name, one in pair.items()}).savefig(
+            plot
+        )

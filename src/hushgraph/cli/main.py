@@ -13,9 +13,9 @@ from hushgraph.cli.attack import anticoncentration, attack, bounds, summation
 from hushgraph.cli.audit import audit
 from hushgraph.cli.count import count
 from hushgraph.cli.cuts import release, table
+from hushgraph.cli.evaluate import synthetic
 from hushgraph.cli.evaluate_cuts import cuts
 from hushgraph.cli.evaluate_study import evaluate_study
-from hushgraph.cli.evaluate_synthetic import synthetic
 from hushgraph.cli.example import example
 from hushgraph.cli.inspect import inspect
 from hushgraph.cli.join import join
