@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hushgraph as hg
+from hushgraph.mechanisms.person import counts, plans
 from hushgraph.system import memory
 
 
@@ -46,3 +47,14 @@ def test_a_climb_that_may_stop_low_has_its_memory_before_the_charge(count, monke
     with pytest.raises(hg.InputError, match="of memory"):
         count(graph, epsilon=0.1, protect="person", ledger=ledger)
     assert not ledger.statement().spends
+
+
+@pytest.mark.parametrize("groups", [None, {node: node % 2 for node in range(3000)}])
+def test_a_synthetic_graph_sets_memory_aside_for_the_climb_that_it_makes(groups, monkeypatch):
+    assumed, given = [], []
+    monkeypatch.setattr(plans, "_FEW_TRIANGLES", -1)
+    monkeypatch.setattr(plans, "lowest_solved", lambda _, share: assumed.append(share) or 1)
+    monkeypatch.setattr(counts, "choose_cap", lambda _, share, *a, **k: given.append(share) or 8)
+    graph = hg.Graph.from_pairs(3000, *np.triu_indices(20, 1))
+    hg.synthesize(graph, epsilon=4, protect="person", groups=groups)
+    assert assumed == given[-1:] != []

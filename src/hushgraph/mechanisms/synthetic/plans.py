@@ -132,7 +132,9 @@ def _plan_for_people(
         )
 
     measuring = partial(measure_people, max_degree=max_degree)
-    counting = plan_triangles(request, max_degree)  # it has the most kernels, and takes most memory
+    # The triangles have the most kernels, and take the most memory: more at a lower ε.
+    rest = request if groups is None else request.share(1 - TABLE_SHARE)
+    counting = plan_triangles(rest, max_degree)
     return _plan(request, PERSON, groups, keep_labels, measuring, counting)
 
 
