@@ -130,6 +130,12 @@ def test_a_round_that_nobody_answered_is_named(source):
         result_of(wire, run_protocol(wire, random_matrix(9, 0.5), source, None, nobody))
 
 
+def test_a_rehearsal_that_would_take_days_is_refused():
+    terms = draw_up_terms(roster_of(range(2001)), 1, "four_cycles", 2)
+    with pytest.raises(hg.InputError, match="up to 2,000 people"):
+        rehearse(terms, (np.zeros(0, int),) * 2, Grouping.unknown(2001, 0), Behaviour(), 1, 0)
+
+
 def test_a_study_that_cannot_keep_to_its_download_is_refused():
     with pytest.raises(hg.InputError, match="max_download must cover the 10,"):
         draw_up_terms(roster_of(range(12_700)), 1, "four_cycles", 2)

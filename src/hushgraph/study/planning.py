@@ -34,6 +34,7 @@ from hushgraph.study.terms import Terms
 from hushgraph.system.workers import with_progress
 
 MAX_REHEARSED = 20_000
+_MOST_REHEARSED = {("four_cycles", 2): 2000}  # each device takes a time that grows as n³
 USUAL_CONTACTS = 10
 _FIGURES = {"summary": ["edges", "stars", "triangles"], "table": ["edges"]}
 
@@ -111,9 +112,10 @@ def rehearse(
     Each trial draws anew who names whom, who answers, and the order of the nodes.
     """
     answered = round(terms.size * (1 - behaviour.absent))
-    if terms.size > MAX_REHEARSED or answered < 5:
+    most = _MOST_REHEARSED.get((terms.statistic, terms.rounds), MAX_REHEARSED)
+    if terms.size > most or answered < 5:
         raise InputError(
-            f"A rehearsal takes up to {MAX_REHEARSED:,} people, of whom 5 or more answer, not "
+            f"This rehearsal takes up to {most:,} people, of whom 5 or more answer, not "
             f"{answered:,} of {terms.size:,}."
         )
     if terms.statistic in (*BY_NAME, "degree_distribution"):
