@@ -71,5 +71,5 @@ def test_a_device_joins_only_the_protocol_that_it_is_set_to(tmp_path):
     with running(tmp_path / "b", range(3), rounds=2) as study:
         with pytest.raises(hg.InputError, match="not set to accept"):
             study.participant(0, [], rounds=1).sync()
-        with pytest.raises(hg.InputError, match="No study is of 'cores'"):
-            study.participant(0, [], statistic="cores")
+        with pytest.raises(hg.InputError, match="can't collect transitivity"):
+            study.participant(0, [], statistic="transitivity")

@@ -16,7 +16,8 @@ from hushgraph.mechanisms.cycles.statistics import exact_four_cycles
 from hushgraph.mechanisms.summary.one_round import Grouping
 from hushgraph.privacy.smooth import SmoothNoise
 from hushgraph.roster import Roster
-from hushgraph.study.operating import draw_up_terms, study_result
+from hushgraph.study.form import Form
+from hushgraph.study.operating import create_study, draw_up_terms, study_result
 from hushgraph.study.planning import Behaviour, rehearse
 
 VAST = 10**7
@@ -58,6 +59,29 @@ def test_the_cycles_of_leavers_add_no_bias_and_the_interval_allows_for_them(epsi
     for row in rehearse(terms, ties, Grouping.unknown(30, 0), behaviour, trials, 0):
         assert row["coverage"] >= 0.75, row
         assert abs(row["bias"]) <= 4 * row["rmse"] / trials**0.5, row
+
+
+@pytest.mark.statistical
+@pytest.mark.parametrize("statistic", ["triangles", "four_cycles"])
+def test_the_scaled_interval_allows_for_sampling_when_everyone_leaves(statistic):
+    graph, terms = hg.lookalike(40, 12, 0.3), draw_up_terms(roster_of(range(40)), 50, statistic, 2)
+    rows = rehearse(
+        terms, (graph.low, graph.high), Grouping.unknown(40, 0), Behaviour(0.3, 1), 40, 0
+    )
+    assert rows[-1]["about"] == "the roster"
+    assert rows[-1]["coverage"] >= 0.75
+
+
+def test_a_clique_keeps_its_core_numbers_when_many_others_are_absent(source):
+    wire, present = protocol_of(40, VAST, statistic="core_numbers"), np.arange(40) < 15
+    result = result_of(wire, run_protocol(wire, clique_and_tail(40, 8), source, present, present))
+    assert [result[label] for label in labels_at(40, slice(8))] == [7] * 8
+
+
+def test_a_link_is_refused_for_a_study_of_several_visits(tmp_path):
+    form = Form(url="https://survey.example/")
+    with pytest.raises(hg.InputError, match="takes 2, so leave out --url"):
+        create_study(tmp_path, Roster(range(9)), epsilon=1, statistic="cores", form=form)
 
 
 def test_whatever_is_marked_a_tie_meets_the_conditions_of_the_smooth_noise(monkeypatch):

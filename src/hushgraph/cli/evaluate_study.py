@@ -32,7 +32,9 @@ def evaluate_study(
         list[float] | None, typer.Option(help="Repeat for several.  [default: 1, 2, 4]")
     ] = None,
     statistic: Statistic = None,
-    rounds: Annotated[int, typer.Option(help="A study with links has 1.")] = 1,
+    rounds: Annotated[
+        int | None, typer.Option(help="By default the fewest, as with links.")
+    ] = None,
     groups: Annotated[
         Path | None,
         typer.Option(
@@ -61,6 +63,7 @@ def evaluate_study(
     from hushgraph.study.form import Form
     from hushgraph.study.operating import draw_up_terms
     from hushgraph.study.planning import Behaviour, rehearse
+    from hushgraph.study.protocols import offered_rounds, study_name
     from hushgraph.study.split.keys import PrivateKey
     from hushgraph.study.split.pins import Pins
     from hushgraph.study.terms import encode_labels
@@ -72,6 +75,8 @@ def evaluate_study(
     made_up = [str(PrivateKey(name).public) for name in (b"first", b"second")]
     pins = None if max_contacts is None else Pins.checked(made_up, max_contacts, protect)
     behaviour = Behaviour(absent, leave, one_sided)
+    statistic = statistic or ("summary" if groups else "triangles")
+    rounds = min(offered_rounds(study_name(statistic))) if rounds is None else rounds
     if leave and rounds == 1:
         raise InputError("Nobody can leave a study of one round. Give --rounds 2, or --absent.")
     assigned = source.read_groups(groups, group_column) if groups else {}
@@ -93,7 +98,6 @@ def evaluate_study(
     roster = graph.roster
     grouping = Form.checked(roster, groups=assigned).grouping(roster)
     ties = roster.positions[graph.low], roster.positions[graph.high]
-    statistic = statistic or ("summary" if groups else "triangles")
     rows: list[dict[str, Any]] = []
     for value in epsilon or (1, 2, 4):
         labels = encode_labels(roster.texts)

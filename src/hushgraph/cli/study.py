@@ -445,6 +445,7 @@ def _read_text(path: Path, encoding: str | None) -> str:
 def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) -> None:
     from hushgraph.cli.study_result import shown_as
     from hushgraph.study.operating import study_status
+    from hushgraph.study.planning import evaluated_as
 
     fields = study_status(folder)
     if as_json:
@@ -469,7 +470,10 @@ def _print_status(folder: Path, as_json: bool, invitations: Path | None = None) 
     if invitations:
         errors = fields["least_std_errors"].items()
         each = (f"{shown_as(name)} ±{error:,.{2 * (error < 10)}f}" for name, error in errors)
-        shown["least error"] = f"{', '.join(each)}, if all answer. See `hushgraph evaluate study`."
+        least = f"{', '.join(each)}, if all answer. " if errors else ""
+        shown["least error"] = (
+            f"{least}See `hushgraph evaluate {evaluated_as(fields['statistic'])}`."
+        )
         if error := fields.get("std_error_with_helpers"):
             shown["with helpers"] = (
                 f"triangles ±{error:,.{2 * (error < 10)}f}, if each names up to 10. "

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from hushgraph.errors import InputError
-from hushgraph.mechanisms.catalog import CATALOG, statistic_name
 from hushgraph.mechanisms.triangles.server import default_rounds
 from hushgraph.privacy.guarantee import Amount, exact_epsilon
 from hushgraph.privacy.ledger import Ledger
@@ -22,7 +21,7 @@ from hushgraph.study.founding import INVITATIONS, found
 from hushgraph.study.outcome import Outcome
 from hushgraph.study.page import Page
 from hushgraph.study.planning import error_with_helpers, least_errors
-from hushgraph.study.protocols import PROTOCOLS, protocol_for
+from hushgraph.study.protocols import offered_rounds, protocol_for, study_name
 from hushgraph.study.split import journal
 from hushgraph.study.split.inputs import Groups
 from hushgraph.study.split.keys import PrivateKey
@@ -63,6 +62,8 @@ def create_study(
     _check_duration(round_seconds)
     if form.url and rounds not in (None, 1):
         raise InputError("A link means one visit, and so one round. Leave out --rounds or --url.")
+    if form.url and (least := min(offered_rounds(study_name(statistic)))) > 1:
+        raise InputError(f"A link means one visit. This study takes {least}, so leave out --url.")
     rounds = 1 if form.url else rounds
     content = encode_labels(roster.texts)
     seed = secrets.token_bytes(32)
@@ -109,13 +110,13 @@ def draw_up_terms(
 
     With helpers, the collector's key comes from the secret ``seed``.
     """
-    statistic, size = statistic_name(statistic, [*CATALOG, "summary", "table"]), roster.count(0)
+    statistic, size = study_name(statistic), roster.count(0)
     if size < 3:
         raise InputError(f"A study needs at least 3 nodes, not {size}. Check the roster.")
     if statistic == "table" and not groups:
         raise InputError("A table needs everyone's group. Give --groups.")
     if rounds is None:
-        rounds = min((count for name, count in PROTOCOLS if name == statistic), default=1)
+        rounds = min(offered_rounds(statistic))
         if statistic in ("triangles", "summary") and not (pins or groups):
             by_size = default_rounds(size, exact_epsilon(epsilon), in_a_study=True)
             rounds = 2 if max_download or statistic == "summary" else by_size

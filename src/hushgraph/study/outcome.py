@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hushgraph.mechanisms.cycles.server import estimate_from_bits
 from hushgraph.mechanisms.local.absentees import (
     scale_up,
     spread_of_absent_hubs,
@@ -22,7 +23,7 @@ from hushgraph.results.estimate import Estimate
 from hushgraph.results.summary import Summary
 from hushgraph.results.survey import Survey
 from hushgraph.roster import Roster
-from hushgraph.study.protocols import Sent, Wire, protocol_for
+from hushgraph.study.protocols import BY_NAME, Sent, Wire, protocol_for
 from hushgraph.study.split.terms import SplitTerms
 from hushgraph.study.terms import Terms
 
@@ -85,8 +86,8 @@ class Outcome:
             return lists + ", each of which counts as half a tie" * (statistic == "edges")
         if (statistic, self.terms.rounds) == ("summary", 1):
             return lists + ", and the triangles among those who answered" * (self.answered < size)
-        effect = "get no value" if statistic == "core_numbers" else "widen the interval"
-        left = f"; the {self.left:,} who left before round {self.terms.rounds} {effect}"
+        left = f"; {self.left:,} left before round {self.terms.rounds}"
+        left += ", which widens the interval" * (statistic not in BY_NAME)
         return f"the ties among {who}{left if self.left else ''}"
 
     @property
@@ -138,22 +139,33 @@ def _scaled_to_roster(
         privacy = next(iter(figures.values())).privacy
         lists = Lists(np.column_stack([counts]), parts[-1].noise, present, grouping, privacy)
 
+    left = ~np.isin(sorted(rounds[0]), list(rounds[-1]))
+    # Those who left sent no share, and are taken to differ at least as much as those who stayed.
+    with_leavers = answered / max(len(rounds[-1]), 1)
+
+    def of_cycles(figure: Estimate, order: int) -> float:
+        noisy, response = among(reports["bits"], present), parts[0].response
+        if len(rounds) == 1:
+            # A summary's error also holds the lot between two lists, which is no noise.
+            noise = estimate_variance(noisy, response) if lists else figure.std_error**2
+            return spread_of_cycles(noisy, response, order, noise)
+        of_stayers = spread_of_shares(reports["count"], figure.std_error**2, order)
+        if not left.any() or answered <= order:
+            return of_stayers
+        in_bits = estimate_variance if order == 3 else lambda *x: estimate_from_bits(*x).variance
+        noise, mean = in_bits(noisy, response), order * figure.value / answered
+        of_leavers = spread_of_cycles(noisy, response, order, noise, left, mean)
+        return max(of_stayers * with_leavers, of_stayers + of_leavers)
+
     def scale(name: str, figure: Estimate) -> Estimate:
-        order, noise = _PEOPLE_IN[name], figure.std_error**2
+        order = _PEOPLE_IN[name]
         if lists and name in ("edges", "stars"):
             if len(rounds) == 1:
                 return lists.scaled(name)
             shares, total = lists.shares(name)
-            spread = spread_of_shares(shares, total.variance, order)
-        elif len(rounds) == 2:
-            spread = spread_of_shares(reports["count"], noise, order)
+            spread = spread_of_shares(shares, total.variance, order) * with_leavers
         else:
-            noisy, response = among(reports["bits"], present), parts[0].response
-            # A summary's error also holds the lot between two lists, which is no noise.
-            noise = estimate_variance(noisy, response) if lists else noise
-            spread = spread_of_cycles(noisy, response, order, noise)
-        # Those who left sent no share, and are taken to differ as much as those who stayed.
-        spread *= answered / max(len(rounds[-1]), 1)
+            spread = of_cycles(figure, order)
         if name == "triangles":
             spread += spread_of_absent_hubs(reports["bits"], present, parts[0].response)
         return scale_up(figure, spread, order, answered, wire.size)

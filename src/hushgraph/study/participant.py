@@ -25,7 +25,7 @@ from hushgraph.study.link import (
     checked_url,
     trust_for,
 )
-from hushgraph.study.protocols import PROTOCOLS, Wire, known_protocols, wire_for
+from hushgraph.study.protocols import Wire, offered_rounds, study_name, wire_for
 from hushgraph.study.split.pins import Pins, require_pinned
 from hushgraph.study.split.reports import SealedRows
 from hushgraph.study.split.terms import read_terms
@@ -107,12 +107,8 @@ class Participant:
             raise InputError("An invitation is 'hg' and 40 hexadecimal digits. Copy it again.")
         if isinstance(neighbors, str | bytes) or not isinstance(neighbors, Iterable):
             raise InputError("neighbors must be a list of labels, which may be empty.")
-        statistic = str(statistic).lower().replace("-", "_")
-        if not any(statistic == name and rounds in (None, count) for name, count in PROTOCOLS):
-            raise InputError(
-                f"No study is of {statistic!r} with rounds={rounds}. {known_protocols()}"
-            )
-        self._statistic, self._rounds = statistic, rounds
+        self._statistic, self._rounds = study_name(statistic), rounds
+        offered_rounds(self._statistic, rounds)
         self._invitation, self._node = invitation.strip(), str(node)
         self._contacts = set(map(str, neighbors)) - {self._node}
         self._pins = Pins.checked(helpers, max_contacts, protect)

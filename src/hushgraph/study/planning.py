@@ -54,7 +54,7 @@ def least_errors(terms: Terms, form: Form) -> dict[str, float]:
         elif name.startswith("degree"):
             variances["a degree"] = parts[-1].noise.variance
         elif name in BY_NAME:
-            variances["a person's last report"] = parts[-1].noise.variance
+            continue  # their errors are those of the graph's shape, and have no formula
         elif terms.rounds == 1:
             length = 3 if name == "triangles" else 4
             variances[name] = least_cycle_variance(size, parts[0].response, length)
@@ -71,6 +71,11 @@ def least_errors(terms: Terms, form: Form) -> dict[str, float]:
         smallest = min(Counter(form.groups).values())
         variances["a cell of the table"] = smallest * parts[-1].noise.variance
     return {name: math.sqrt(variance) for name, variance in variances.items()}
+
+
+def evaluated_as(statistic: str) -> str:
+    """The command of `hushgraph evaluate` that shows what to expect of a study."""
+    return listed([statistic]) if statistic in (*BY_NAME, "degree_distribution") else "study"
 
 
 def error_with_helpers(terms: Terms, form: Form) -> float | None:
@@ -118,8 +123,7 @@ def rehearse(
             f"This rehearsal takes up to {most:,} people, of whom 5 or more answer, not "
             f"{answered:,} of {terms.size:,}."
         )
-    if terms.statistic in (*BY_NAME, "degree_distribution"):
-        name = listed([terms.statistic])
+    if (name := evaluated_as(terms.statistic)) != "study":
         raise InputError(f"A study of {name} has no one error. Try `hushgraph evaluate {name}`.")
     generator, noise = np.random.default_rng(seed), InsecureSeed(seed)
     found: dict[tuple[str, str], list[tuple[float, Estimate]]] = defaultdict(list)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from hushgraph.arrays import Bools
 from hushgraph.errors import InputError
+from hushgraph.mechanisms.catalog import CATALOG, listed, statistic_name
 from hushgraph.mechanisms.cores.server import local_cores, local_densest
 from hushgraph.mechanisms.cycles.server import one_round_cycles, two_round_cycles
 from hushgraph.mechanisms.degrees.server import (
@@ -90,10 +91,22 @@ BY_NAME = ("degrees", "core_numbers", "densest_subgraph")
 _BY_GROUP = {("summary", 1), ("table", 1)}
 
 
-def known_protocols() -> str:
-    """A sentence that lists them."""
-    known = ", ".join(f"{statistic} with rounds={rounds}" for statistic, rounds in PROTOCOLS)
-    return f"This version can collect {known}."
+def study_name(text: str) -> str:
+    """Find a statistic, as `statistic_name` does, among those of studies too."""
+    return statistic_name(text, [*CATALOG, "summary", "table"])
+
+
+def offered_rounds(statistic: str, rounds: int | None = None) -> list[int]:
+    """The numbers of rounds that a study of it can have, which must include ``rounds``."""
+    if not (offered := [count for name, count in PROTOCOLS if name == statistic]):
+        known = listed(dict(PROTOCOLS.keys()))
+        raise InputError(f"A study can't collect {statistic}. Choose from {known}.")
+    if rounds not in (None, *offered):
+        raise InputError(
+            f"A study can't collect {listed([statistic])} with rounds={rounds}. It takes "
+            f"{' or '.join(map(str, offered))}."
+        )
+    return offered
 
 
 def wire_for(terms: Terms) -> Wire | SealedRows:
@@ -103,11 +116,7 @@ def wire_for(terms: Terms) -> Wire | SealedRows:
 
 def protocol_for(terms: Terms, grouping: Grouping | None = None) -> Wire:
     """The local protocol that the terms name. Only the collector's side needs the ``grouping``."""
-    if (terms.statistic, terms.rounds) not in PROTOCOLS:
-        raise InputError(
-            f"A study can't collect {terms.statistic} with rounds={terms.rounds}. "
-            + known_protocols()
-        )
+    offered_rounds(terms.statistic, terms.rounds)
     if terms.groups and (terms.statistic, terms.rounds) not in _BY_GROUP:
         raise InputError(
             f"Groups need a summary or a table in one round, not {terms.statistic} with "

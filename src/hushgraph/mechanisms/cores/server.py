@@ -104,12 +104,11 @@ def _posterior(rounds: Sequence[Degrees], collector: Collector, least: int = 0) 
     """Collect degrees and then h-indices, broadcasting no value below ``least``."""
     size = len(collector.roster)
     posterior = Posterior.of(_ask(collector), rounds[0].noise, size)
-    # A degree counts the absent too. They are taken to be a random sample, and get the value 0.
+    # The absent keep the value 0, so no h-index counts them.
     present, values = len(posterior.reports), np.zeros(size, dtype=np.int32)
-    share = (present - 1) / max(size - 1, 1)
     for turn, part in enumerate(rounds[1:]):
         # Degrees overstate core numbers the most, so they are broadcast with some caution.
-        told = posterior.as_neighbour(0) if turn else np.ceil(share * posterior.as_neighbour(0.5))
+        told = posterior.as_neighbour(caution=0 if turn else 0.5)
         values[asked := collector.answered[-1]] = np.maximum(told, least)
         reports = _ask(collector, values.copy())
         before = posterior.reports[collector.answered[-1][asked]]

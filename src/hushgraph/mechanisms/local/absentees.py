@@ -67,25 +67,35 @@ def spread_of_shares(shares: Floats | Ints, noise: float, order: int = 1) -> flo
 
 
 def spread_of_cycles(
-    noisy: NoisyGraph, response: RandomizedResponse, length: int, noise: float
+    noisy: NoisyGraph,
+    response: RandomizedResponse,
+    length: int,
+    noise: float,
+    part: Bools | None = None,
+    mean: float | None = None,
 ) -> float:
     """The spread of the cycles of 3 or 4 ties in the bits, whose count has the variance ``noise``.
 
-    It takes the cycles through each of a sample of nodes.
+    It takes the cycles through each of a sample of nodes. For what a ``part`` of the nodes adds
+    to the spread, give the ``mean`` of all nodes too.
     """
     if noisy.size <= length:
         return 0.0
-    nodes, weights = sample_by_degree(debiased_degrees(noisy, response))
+    part = np.ones(noisy.size, dtype=bool) if part is None else part
+    picked, weights = sample_by_degree(debiased_degrees(noisy, response)[part])
+    nodes = np.flatnonzero(part)[picked]
     own, through = debiased_rows(noisy, response, nodes), np.zeros(len(nodes))
     for others, rows in in_blocks(noisy, response, np.arange(noisy.size)):
         if length == 3:
             through += np.sum(own @ rows.T * own[:, others], axis=1) / 2
         else:
             through += np.sum(opposite_cycles(own, rows), axis=1, where=nodes[:, None] != others)
-    squares = float(weights @ (through - np.average(through, weights=weights)) ** 2)
+    mean = np.average(through, weights=weights) if mean is None else mean
+    squares = float(weights @ (through - mean) ** 2)
     # Each term of the noise is in the cycles of two nodes or more, and the purest in those of all.
     purest = least_cycle_variance(noisy.size, response, length)
-    return max(squares - (2 * noise + (length - 2) * purest) * (1 - length / noisy.size), 0)
+    of_noise = (2 * noise + (length - 2) * purest) * (1 - length / noisy.size)
+    return max(squares - of_noise * part.mean(), 0)
 
 
 def spread_of_absent_hubs(pairs: NoisyGraph, present: Bools, response: RandomizedResponse) -> float:
