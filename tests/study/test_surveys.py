@@ -126,9 +126,7 @@ def test_the_least_error_is_that_of_a_study_without_ties(statistic, rounds, grou
     rows = rehearse(terms, NO_TIES, grouping, Behaviour(), 120, 0)
     found = {row["figure"].replace("table, across", "a cell of the table"): row for row in rows}
     for name, error in stated.items():
-        assert found[name]["rmse"] == pytest.approx(
-            error, rel=0.35 + 0.15 * (name == "four_cycles")
-        ), name
+        assert found[name]["rmse"] == pytest.approx(error, rel=0.35), name
         assert abs(found[name]["bias"]) < 4 * error / 120**0.5, name
 
 

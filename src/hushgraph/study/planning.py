@@ -59,8 +59,10 @@ def least_errors(terms: Terms, form: Form) -> dict[str, float]:
             length = 3 if name == "triangles" else 4
             variances[name] = least_cycle_variance(size, parts[0].response, length)
         elif name == "four_cycles":
-            # The unit of the noise is the largest of n²/2 estimates of 2-paths, each about normal.
-            unit_squared = parts[0].response.variance ** 2 * (size - 2) * 2 * math.log(size**2 / 2)
+            # The unit of the noise is the largest of n²/2 estimates of 2-paths. 1.3 is fitted.
+            unit_squared = (
+                1.3 * parts[0].response.variance ** 2 * (size - 2) * math.log(size**2 / 2)
+            )
             least = SmoothNoise(parts[0].epsilon).variance(np.zeros(size))
             variances[name] = max(unit_squared, 0.25) * least.sum()
         else:
