@@ -63,14 +63,14 @@ def replies(name: str, pair: Pair, randomizer: Randomizer, lie: Callable[[int], 
     return Case(name, pair, observe, float(randomizer.epsilon))
 
 
-def uploads(name: str, pair: Pair, wire: Wire) -> Case:
-    """Audit the bytes that the first node and the last send, if every bit of a broadcast is set."""
+def uploads(name: str, pair: Pair, wire: Wire, byte: bytes) -> Case:
+    """Audit the bytes that the first node and the last send, if a broadcast repeats one byte."""
 
     def observe(graph: Graph, seed: InsecureSeed) -> object:
         sent = {}
         for round, parts in enumerate(wire.protocol.rounds, 1):
             for end, (position, tied) in _ends(graph).items():
-                lie = b"\xff" * wire.broadcast_size(round, position)
+                lie = byte * wire.broadcast_size(round, position)
                 report = wire.randomize(round, position, tied, lie, seed.next_stream())
                 # Any pair bits come first, and then the numbers.
                 layout = np.dtype([field[:2] for part in parts for field in part.fields(position)])

@@ -17,7 +17,7 @@ from hushgraph.mechanisms.cycles.client import CycleCounts
 from hushgraph.mechanisms.triangles.client import TwoRoundParameters
 from hushgraph.mechanisms.triangles.server import one_round_triangles, two_round_triangles
 from hushgraph.privacy.flips import RandomizedResponse
-from hushgraph.study.protocols import PROTOCOLS, protocol_for
+from hushgraph.study.protocols import BY_NAME, PROTOCOLS, protocol_for
 from hushgraph.study.terms import Terms
 
 
@@ -76,9 +76,11 @@ def _all_set(position: int) -> bytes:
 
 
 def _study(statistic: str, rounds: int, groups: int = 0) -> Case:
-    terms = Terms("", statistic, rounds, rounds * EPSILON, 12, 10**6, 0, "", groups)
+    terms = Terms("", statistic, rounds, min(rounds, 3) * EPSILON, 12, 10**6, 0, "", groups)
     name = f"Participant/{statistic}/{rounds}{'/groups' if groups else ''}"
-    return uploads(name, neighbours.last_node(12, 12), protocol_for(terms))
+    # All bits are set, but not the sign of a value, since no h-index counts a negative one.
+    byte = b"\x7f" if statistic in BY_NAME else b"\xff"
+    return uploads(name, neighbours.last_node(12, 12), protocol_for(terms), byte)
 
 
 def _both(name: str, pair: neighbours.Pair, **options: Any) -> list[Case]:
