@@ -53,9 +53,9 @@ def test_nodes_out_of_range(node, neighbors):
 
 
 def test_each_thread_draws_its_own_noise(monkeypatch):
-    drawers, fill = defaultdict(set), Randomness.fill
+    drawers, draw = defaultdict(set), Randomness.bytes
     monkeypatch.setattr(
-        Randomness, "fill", lambda *given: (drawers[given[0]].add(get_ident()), fill(*given))
+        Randomness, "bytes", lambda *given: drawers[given[0]].add(get_ident()) or draw(*given)
     )
     protocol, together = hg.RandomizedResponseProtocol(1), Barrier(4)
 
