@@ -30,14 +30,15 @@ def scores(graph, epsilon=1, **options):
 
 @pytest.mark.statistical
 def test_a_graph_keeps_its_figures_and_its_communities():
-    """These means of five runs failed for none of 40 seeds."""
+    """These means of five runs failed for none of 100 seeds."""
     rows = scores(GRAPH, 2)
     assert rows["ties"]["error"] < 0.015
     assert rows["degrees"]["error"] < 0.1
-    assert rows["assortativity"]["error"] < 0.08
+    assert rows["assortativity"]["error"] < 0.13
     assert rows["modularity"]["error"] < 0.25
-    for name in ("triangles", "transitivity", "average_clustering"):
-        assert rows[name]["error"] < 0.15
+    assert rows["triangles"]["error"] < 0.07
+    assert rows["transitivity"]["error"] < 0.07
+    assert rows["average_clustering"]["error"] < 0.2
     assert rows["communities_ami"]["synthetic"] > 0.3
 
 
