@@ -11,6 +11,7 @@ from synthetic_cases import planted, with_weights
 
 import hushgraph as hg
 from hushgraph.evaluation.synthetic import compare_synthetic
+from hushgraph.mechanisms.person import climb
 from hushgraph.mechanisms.synthetic import communities, measuring, people
 from hushgraph.mechanisms.synthetic.figures import Ties
 from hushgraph.mechanisms.synthetic.plans import most_drawn_ties
@@ -104,12 +105,13 @@ def test_the_parts_that_protect_a_person_cost_exactly_epsilon(groups, max_degree
         "capped_triangles",
         "capped_table",
     ):
+        module = climb if name == "choose_cap" else people
 
-        def part(graph, epsilon, *rest, original=getattr(people, name), **options):  # noqa: B008
+        def part(graph, epsilon, *rest, original=getattr(module, name), **options):  # noqa: B008
             costs.append(epsilon)
             return original(graph, epsilon, *rest, **options)
 
-        monkeypatch.setattr(people, name, part)
+        monkeypatch.setattr(module, name, part)
     graph = planted(inside=0.03, between=0.005)[0]
     made = synthesize(graph, epsilon=3, protect="person", groups=groups, max_degree=max_degree)
     assert sum(costs) == 3

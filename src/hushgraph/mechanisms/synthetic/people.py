@@ -9,8 +9,7 @@ import numpy as np
 
 from hushgraph.arrays import Floats, Ints
 from hushgraph.graph.model import Graph
-from hushgraph.mechanisms.person.capped import CappedTies
-from hushgraph.mechanisms.person.climb import choose_cap, most_ties, public_cap
+from hushgraph.mechanisms.person.climb import degree_cap, most_ties
 from hushgraph.mechanisms.person.counts import capped_edges, capped_triangles
 from hushgraph.mechanisms.person.degrees import count_tails
 from hushgraph.mechanisms.person.tables import capped_table
@@ -33,20 +32,16 @@ def measure_people(
 
     Privacy
     -------
-    Pure ``epsilon`` for all the ties of one person, as the sum of the shares of `choose_cap`,
+    Pure ``epsilon`` for all the ties of one person, as the sum of the shares of `degree_cap`,
     `_capped_degrees`, `capped_edges`, `capped_triangles` and `capped_table`. The chosen cap is
     public by the time that it is used. Nothing is measured of any one node.
     """
     size, count = graph.size, 1 if groups is None else int(groups.max()) + 1
     rest = epsilon * (1 - TABLE_SHARE) if count > 1 else epsilon
-    cap = low_cap = public_cap(size, rest, max_degree)
-    for_degrees = _DEGREES + _CLIMB
-    if cap is None:
-        all_ties, most = CappedTies(size, graph.low, graph.high), most_ties(size)
-        low_cap = choose_cap(all_ties, rest * _CLIMB, job.noise, headroom=1, most=most)
-        cap, for_degrees = min(_HEADROOM * low_cap, most), _DEGREES
-    degree_cap = max(low_cap or 0, 1)
-    capped = _capped_degrees(graph, rest * for_degrees, job, degree_cap)
+    low_cap, spent = degree_cap(graph, rest, job.noise, max_degree, _CLIMB, headroom=1)
+    cap = min(_HEADROOM * low_cap, most_ties(size)) if spent else low_cap
+    most_degree = max(low_cap, 1)
+    capped = _capped_degrees(graph, rest * (_DEGREES + _CLIMB) - spent, job, most_degree)
     ties = capped_edges(graph, rest * _TIES, job, cap)
     triangles = capped_triangles(graph, rest * _TRIANGLES, job, max_degree)
 
@@ -60,8 +55,8 @@ def measure_people(
         table = NoisyCounts(cells.values, cells.std_errors)
         assert cells.caps is not None
         cell_caps = float(cells.caps.min()), float(cells.caps.max())
-    degrees = _uncapped(capped, low_cap or 0, cap or 0, ties.value)
-    caps = Caps(ties.cap or 0, triangles.cap or 0, degree_cap, cell_caps)
+    degrees = _uncapped(capped, low_cap, cap, ties.value)
+    caps = Caps(ties.cap or 0, triangles.cap or 0, most_degree, cell_caps)
     return Measurements(degrees, ties, groups, table, triangles, caps=caps)
 
 
