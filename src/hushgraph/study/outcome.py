@@ -143,29 +143,32 @@ def _scaled_to_roster(
     # Those who left sent no share, and are taken to differ at least as much as those who stayed.
     with_leavers = answered / max(len(rounds[-1]), 1)
 
-    def of_cycles(figure: Estimate, order: int) -> float:
-        noisy, response = among(reports["bits"], present), parts[0].response
-        if len(rounds) == 1:
-            # A summary's error also holds the lot between two lists, which is no noise.
-            noise = estimate_variance(noisy, response) if lists else figure.std_error**2
-            return spread_of_cycles(noisy, response, order, noise)
-        of_stayers = spread_of_shares(reports["count"], figure.std_error**2, order)
+    def of_leavers(figure: Estimate, order: int) -> float:
         if not left.any() or answered <= order:
-            return of_stayers
-        in_bits = estimate_variance if order == 3 else lambda *x: estimate_from_bits(*x).variance
-        noise, mean = in_bits(noisy, response), order * figure.value / answered
-        of_leavers = spread_of_cycles(noisy, response, order, noise, left, mean)
-        return max(of_stayers * with_leavers, of_stayers + of_leavers)
+            return 0.0
+        noisy, response = among(reports["bits"], present), parts[0].response
+        if order == 3:
+            noise = estimate_variance(noisy, response)
+        else:
+            noise = estimate_from_bits(noisy, response).variance
+        mean = order * figure.value / answered
+        return spread_of_cycles(noisy, response, order, noise, left, mean)
 
     def scale(name: str, figure: Estimate) -> Estimate:
-        order = _PEOPLE_IN[name]
+        order, noise = _PEOPLE_IN[name], figure.std_error**2
         if lists and name in ("edges", "stars"):
             if len(rounds) == 1:
                 return lists.scaled(name)
             shares, total = lists.shares(name)
             spread = spread_of_shares(shares, total.variance, order) * with_leavers
+        elif len(rounds) == 2:
+            of_stayers = spread_of_shares(reports["count"], noise, order)
+            spread = max(of_stayers * with_leavers, of_stayers + of_leavers(figure, order))
         else:
-            spread = of_cycles(figure, order)
+            noisy, response = among(reports["bits"], present), parts[0].response
+            # A summary's error also holds the lot between two lists, which is no noise.
+            noise = estimate_variance(noisy, response) if lists else noise
+            spread = spread_of_cycles(noisy, response, order, noise)
         if name == "triangles":
             spread += spread_of_absent_hubs(reports["bits"], present, parts[0].response)
         return scale_up(figure, spread, order, answered, wire.size)

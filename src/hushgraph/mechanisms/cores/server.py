@@ -110,7 +110,7 @@ def _posterior(rounds: Sequence[Degrees], collector: Collector, least: int = 0) 
         # Degrees overstate core numbers the most, so they are broadcast with some caution.
         told = posterior.as_neighbour(caution=0 if turn else 0.5)
         values[asked := collector.answered[-1]] = np.maximum(told, least)
-        reports = _ask(collector, values.copy())
+        reports = _ask(collector, values)
         before = posterior.reports[collector.answered[-1][asked]]
         posterior = Posterior.of(reports, part.noise, present, before)
     return posterior
